@@ -1,0 +1,1 @@
+//! NVIDIA PTX grammar for tree-sitter.

@@ -1,0 +1,1 @@
+//! Typed records, queries and checks for NVIDIA PTX.

@@ -1,0 +1,3 @@
+//! The `ptxq` command.
+
+fn main() {}
