@@ -1,1 +1,3 @@
-//! The PTX instruction set as data.
+//! The NVIDIA PTX instruction set as data.
+//!
+//! The forms live in `table/*.isa`, in the notation of `table/README.md`.
