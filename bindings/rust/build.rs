@@ -1,0 +1,9 @@
+//! Compiles the generated parser.
+
+fn main() {
+    let mut build = cc::Build::new();
+    build.std("c11").include("src").file("src/parser.c");
+    build.flag_if_supported("-utf-8");
+    build.compile("tree-sitter-ptx");
+    println!("cargo:rerun-if-changed=src/parser.c");
+}

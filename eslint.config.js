@@ -1,0 +1,15 @@
+import js from '@eslint/js';
+
+const dsl = [
+  'alias', 'choice', 'field', 'grammar', 'optional', 'prec', 'repeat', 'repeat1', 'seq', 'token',
+];
+
+export default [
+  {ignores: ['target/', '.tools/', 'build/']},
+  js.configs.recommended,
+  {rules: {'no-unused-vars': ['error', {argsIgnorePattern: '^_$'}]}},
+  {
+    files: ['grammar.js'],
+    languageOptions: {globals: Object.fromEntries(dsl.map(name => [name, 'readonly']))},
+  },
+];
