@@ -1,1 +1,3 @@
 //! Typed records, queries and checks for NVIDIA PTX.
+
+pub mod container;
