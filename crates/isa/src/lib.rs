@@ -1,3 +1,41 @@
-//! The NVIDIA PTX instruction set as data.
+//! The NVIDIA PTX instruction set as data: every form's modifiers, operands and requirements.
 //!
-//! The forms live in `table/*.isa`, in the notation of `table/README.md`.
+//! This crate knows no syntax. Hand it the words of an instruction, and it says what they are
+//! ([`Decoded`]), what they mean ([`explain()`], [`complete`]) and what is wrong with them
+//! ([`check`]).
+//!
+//! ```
+//! use ptx_isa_table::{Decoded, OperandShape::Name, Role, Rounding, Type};
+//!
+//! let fma = Decoded::new("fma", &[".f64", ".rn"], &[Name; 4]);
+//! assert_eq!(fma.types(), [Type::F64]);
+//! assert_eq!(fma.rounding(), Some(Rounding::Rn));
+//! assert_eq!(fma.operand_role(0), Role::Write);
+//! assert_eq!(fma.requirement().to_string(), "PTX 1.4 and sm_13 or later");
+//! ```
+//!
+//! The forms live in `table/*.isa`, in the notation that `table/README.md` describes. The build
+//! script compiles them into static data, so nothing is parsed or set up at run time.
+
+mod binding;
+mod decoded;
+mod expect;
+mod matcher;
+mod modifier;
+mod names;
+mod phrase;
+mod requirement;
+mod special;
+mod table;
+mod target;
+
+pub use decoded::{Decoded, OperandShape};
+pub use modifier::{Modifier, ModifierKind, Shape};
+pub use names::{
+    CacheOperator, Comparison, Family, MemoryOrder, Opcode, Role, Rounding, Scope, StateSpace,
+    Type, TypeClass,
+};
+pub use requirement::Requirement;
+pub use special::SpecialRegister;
+pub use table::Form;
+pub use target::{FeatureSet, ParseTargetError, ParseVersionError, Target, Version};

@@ -1,0 +1,233 @@
+//! Collects the generated Rust: flat arrays of table entries, one string, and the enums.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fmt::Write;
+
+/// A Rust expression.
+pub type Code = String;
+
+/// The entry types of `src/table.rs` that lists are made of.
+const POOLS: [&str; 16] = [
+    "Accept",
+    "Alternative",
+    "Choice",
+    "Clause",
+    "Expression",
+    "NumberCase",
+    "OperandCase",
+    "Parameter",
+    "Rule",
+    "Slot",
+    "Target",
+    "Test",
+    "Text",
+    "ValueRange",
+    "Word",
+    "Needs",
+];
+
+#[derive(Default)]
+struct Pool {
+    entries: Vec<Code>,
+    starts: HashMap<Vec<Code>, usize>,
+}
+
+pub struct TypeRow {
+    pub bits: i64,
+    pub class: String,
+    pub meaning: String,
+}
+
+#[derive(Default)]
+pub struct Output {
+    pools: BTreeMap<&'static str, Pool>,
+    text: String,
+    text_starts: HashMap<String, usize>,
+    /// Every modifier, numbered in order of appearance.
+    words: BTreeMap<String, usize>,
+    /// The modifiers that some form offers.
+    pub offered: BTreeSet<String>,
+    /// The modifiers that conditions test, each with the error to give if no form offers it.
+    pub tested: BTreeMap<String, String>,
+    pub repeatable: BTreeSet<String>,
+    pub types: Vec<(String, TypeRow)>,
+    pub families: BTreeSet<String>,
+    /// Each target's name, expression and lowest version.
+    pub targets: Vec<(String, Code, Code)>,
+    /// The entries of the special registers, by name.
+    pub special_registers: BTreeMap<String, Code>,
+    /// Each opcode's forms, with their summaries.
+    pub forms: BTreeMap<String, Vec<(Code, String)>>,
+}
+
+/// `b6x16_p32` as `B6x16P32`.
+pub fn variant(name: &str) -> String {
+    let capitalize = |part: &str| part[..1].to_uppercase() + &part[1..];
+    name.trim_start_matches('.')
+        .split('_')
+        .map(capitalize)
+        .collect()
+}
+
+impl Output {
+    /// Stores `items` in the array of `pool` entries, sharing an equal list.
+    pub fn list(&mut self, pool: &'static str, items: Vec<Code>) -> Code {
+        assert!(POOLS.contains(&pool), "{pool} has no array");
+        let Pool { entries, starts } = self.pools.entry(pool).or_default();
+        let length = items.len();
+        let start = starts.entry(items).or_insert_with_key(|items| {
+            entries.extend_from_slice(items);
+            entries.len() - length
+        });
+        format!("List({start},{length},P)")
+    }
+
+    pub fn text(&mut self, text: &str) -> Code {
+        let start = self.text_starts.entry(text.to_owned()).or_insert_with(|| {
+            self.text.push_str(text);
+            self.text.len() - text.len()
+        });
+        format!("Text({start},{})", text.len())
+    }
+
+    pub fn word(&mut self, modifier: &str) -> Code {
+        let next = self.words.len();
+        format!(
+            "Word({})",
+            self.words.entry(modifier.to_owned()).or_insert(next)
+        )
+    }
+
+    pub fn is_type(&self, modifier: &str) -> bool {
+        self.types.iter().any(|(name, _)| name == modifier)
+    }
+
+    /// The enums, for `src/names.rs`.
+    pub fn enums(&self) -> String {
+        let mut out = String::new();
+        let mut declare = |doc: &str, name: &str, members: Vec<(&str, String)>| {
+            writeln!(
+                out,
+                "spelled! {{ #[doc = {doc:?}] #[non_exhaustive] {name} {{"
+            )
+            .unwrap();
+            for (member, doc) in members {
+                writeln!(out, "#[doc = {doc:?}] {} = {member:?},", variant(member)).unwrap();
+            }
+            out.push_str("} }\n");
+        };
+        let opcodes = self
+            .forms
+            .iter()
+            .map(|(name, forms)| (&**name, forms[0].1.clone()));
+        let unknown = ("unknown", "A word that the table does not hold.".to_owned());
+        let doc = "The first word of an instruction.";
+        declare(doc, "Opcode", opcodes.chain([unknown]).collect());
+        let types = self
+            .types
+            .iter()
+            .map(|(name, row)| (&name[1..], row.meaning.clone()));
+        declare(
+            "The type of an instruction or variable.",
+            "Type",
+            types.collect(),
+        );
+        let families = self
+            .families
+            .iter()
+            .map(|name| (&**name, format!("The `{name}` forms.")));
+        let unknown = (
+            "unknown",
+            "An opcode that the table does not hold.".to_owned(),
+        );
+        declare(
+            "A group of related instructions.",
+            "Family",
+            families.chain([unknown]).collect(),
+        );
+        out
+    }
+
+    /// The arrays, for `src/table.rs`.
+    pub fn arrays(mut self) -> String {
+        let mut out = String::new();
+        let mut array = |name: &str, entry: &str, entries: &[Code]| {
+            let (length, entries) = (entries.len(), entries.join(",\n"));
+            writeln!(
+                out,
+                "pub(crate) static {name}: [{entry}; {length}] = [\n{entries}];"
+            )
+            .unwrap();
+        };
+        let mut by_number = vec![String::new(); self.words.len()];
+        let mut by_spelling = Vec::new();
+        for (modifier, number) in std::mem::take(&mut self.words) {
+            let (text, repeatable) = (self.text(&modifier), self.repeatable.contains(&modifier));
+            let ty = match self.is_type(&modifier) {
+                true => format!("Some(Type::{})", variant(&modifier)),
+                false => "None".to_owned(),
+            };
+            by_number[number] = format!("WordRow{{text:{text},ty:{ty},repeatable:{repeatable}}}");
+            by_spelling.push((modifier.len(), format!("Word({number})")));
+        }
+        by_spelling.sort_by_key(|(length, _)| *length);
+        let by_spelling: Vec<_> = by_spelling.into_iter().map(|(_, word)| word).collect();
+        array("WORDS", "WordRow", &by_number);
+        array("WORDS_BY_SPELLING", "Word", &by_spelling);
+
+        let mut types = Vec::new();
+        for (
+            _,
+            TypeRow {
+                bits,
+                class,
+                meaning,
+            },
+        ) in std::mem::take(&mut self.types)
+        {
+            types.push(format!(
+                "({bits},TypeClass::{},{})",
+                variant(&class),
+                self.text(&meaning)
+            ));
+        }
+        array("TYPES", "(u16, TypeClass, Text)", &types);
+        let targets = self
+            .targets
+            .iter()
+            .map(|(_, target, since)| format!("({target},{since})"));
+        array("TARGETS", "(Target, Version)", &targets.collect::<Vec<_>>());
+        let registers = std::mem::take(&mut self.special_registers).into_values();
+        array(
+            "SPECIAL_REGISTERS",
+            "SpecialRow",
+            &registers.collect::<Vec<_>>(),
+        );
+
+        let (mut forms, mut ranges) = (Vec::new(), Vec::new());
+        for of_opcode in self.forms.values() {
+            ranges.push(format!("({},{})", forms.len(), of_opcode.len()));
+            forms.extend(of_opcode.iter().map(|(code, _)| code.clone()));
+        }
+        ranges.push("(0,0)".to_owned());
+        array("FORMS", "Form", &forms);
+        array("FORMS_OF_OPCODE", "(u16, u16)", &ranges);
+        for name in POOLS {
+            let entries = self.pools.remove(name).unwrap_or_default().entries;
+            array(&format!("{}_POOL", name.to_uppercase()), name, &entries);
+        }
+        for name in POOLS {
+            let pool = format!("{}_POOL", name.to_uppercase());
+            let body = format!("#[inline] fn pool() -> &'static [Self] {{ &{pool} }}");
+            writeln!(out, "impl Pooled for {name} {{ {body} }}").unwrap();
+        }
+        writeln!(
+            out,
+            "pub(crate) const TARGET_COUNT: usize = {};",
+            self.targets.len()
+        )
+        .unwrap();
+        writeln!(out, "static TEXT: &str = {:?};", self.text).unwrap();
+        out
+    }
+}

@@ -1,0 +1,253 @@
+//! What the words of one instruction say.
+
+use crate::binding::Binding;
+use crate::matcher::{self, Match, WRONG_SHAPE};
+use crate::table::{Accept, SpaceSource};
+use crate::{
+    CacheOperator, Comparison, Family, Form, MemoryOrder, Modifier, ModifierKind, Opcode,
+    Requirement, Role, Rounding, Scope, Shape, StateSpace, Type,
+};
+
+/// The syntax of one top-level operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OperandShape {
+    /// A register, variable or label, with any offset, index, selector or negation.
+    Name,
+    /// A constant expression.
+    Constant,
+    /// Brackets around this many items.
+    Address(u8),
+    /// Braces around this many elements.
+    Vector(u16),
+    /// `d|p`
+    Pair,
+    /// `_`
+    Sink,
+    /// The parentheses of a call.
+    List,
+}
+
+impl std::fmt::Display for OperandShape {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.pad(match self {
+            Self::Name => "name",
+            Self::Constant => "constant",
+            Self::Address(_) => "address",
+            Self::Vector(_) => "vector",
+            Self::Pair => "pair",
+            Self::Sink => "sink",
+            Self::List => "list",
+        })
+    }
+}
+
+/// An instruction's opcode and modifiers, typed and matched against the table.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Decoded {
+    opcode: Opcode,
+    /// The spelling of an unknown opcode.
+    unknown_name: Box<str>,
+    modifiers: Box<[Modifier]>,
+    types: Box<[Type]>,
+    pub(crate) shapes: Box<[OperandShape]>,
+    pub(crate) nearest: Option<Match>,
+}
+
+/// The first modifier of the given kind.
+macro_rules! first {
+    ($decoded:expr, $kind:ident) => {
+        $decoded
+            .modifiers
+            .iter()
+            .find_map(|modifier| match modifier.kind() {
+                ModifierKind::$kind(value) => Some(value),
+                _ => None,
+            })
+    };
+}
+
+impl Decoded {
+    /// Decodes an instruction whose modifiers carry their dots. Unknown words are kept as such.
+    pub fn new(opcode: &str, modifiers: &[&str], operands: &[OperandShape]) -> Self {
+        let (name, opcode) = (opcode, Opcode::from_name(opcode));
+        let modifiers: Box<[_]> = modifiers
+            .iter()
+            .map(|text| Modifier::new(opcode, text))
+            .collect();
+        Self {
+            opcode,
+            unknown_name: if opcode == Opcode::Unknown {
+                name.into()
+            } else {
+                Box::default()
+            },
+            types: modifiers
+                .iter()
+                .filter_map(|modifier| modifier.word?.row().ty)
+                .collect(),
+            shapes: operands.into(),
+            nearest: matcher::nearest(opcode, &modifiers, Some(operands)),
+            modifiers,
+        }
+    }
+
+    /// The first word.
+    pub fn opcode(&self) -> Opcode {
+        self.opcode
+    }
+
+    /// The first word as written, even if it is unknown.
+    pub fn opcode_name(&self) -> &str {
+        if self.opcode == Opcode::Unknown {
+            &self.unknown_name
+        } else {
+            self.opcode.name()
+        }
+    }
+
+    /// The opcode and modifiers as one word: `ld.global.f32`.
+    pub fn mnemonic(&self) -> String {
+        let modifiers = self.modifiers.iter().map(Modifier::text);
+        std::iter::once(self.opcode_name())
+            .chain(modifiers)
+            .collect()
+    }
+
+    /// The modifiers, as ordered in the source.
+    pub fn modifiers(&self) -> &[Modifier] {
+        &self.modifiers
+    }
+
+    /// Whether a modifier is spelled so, dot included.
+    pub fn has(&self, modifier: &str) -> bool {
+        self.modifiers.iter().any(|own| own.text() == modifier)
+    }
+
+    /// The types, in order: `[F32, S32]` for `cvt.rn.f32.s32`.
+    pub fn types(&self) -> &[Type] {
+        &self.types
+    }
+
+    /// The first state space, which for a copy is the destination's.
+    pub fn space(&self) -> Option<StateSpace> {
+        first!(self, Space)
+    }
+
+    /// The 4 of `.v4`.
+    pub fn vector(&self) -> Option<u8> {
+        first!(self, Vector)
+    }
+
+    /// The rounding, if one is written.
+    pub fn rounding(&self) -> Option<Rounding> {
+        first!(self, Rounding)
+    }
+
+    /// The test that a comparison makes.
+    pub fn comparison(&self) -> Option<Comparison> {
+        first!(self, Comparison)
+    }
+
+    /// The memory order, if one is written.
+    pub fn memory_order(&self) -> Option<MemoryOrder> {
+        first!(self, MemoryOrder)
+    }
+
+    /// The scope, if one is written.
+    pub fn scope(&self) -> Option<Scope> {
+        first!(self, Scope)
+    }
+
+    /// The cache operator, if one is written.
+    pub fn cache_operator(&self) -> Option<CacheOperator> {
+        first!(self, CacheOperator)
+    }
+
+    /// The dimensions of a matrix instruction.
+    pub fn shape(&self) -> Option<Shape> {
+        first!(self, Shape)
+    }
+
+    /// The nearest form, which is the form itself for a valid instruction.
+    fn binding(&self) -> Option<&Binding> {
+        self.nearest.as_ref().map(|found| &found.binding)
+    }
+
+    /// The bits that one thread loads or stores, where the modifiers tell.
+    pub fn bits_moved(&self) -> Option<u32> {
+        let binding = self.binding()?;
+        binding.number(&binding.form.moves)?.try_into().ok()
+    }
+
+    /// Whether it accesses memory by a generic address.
+    pub fn is_generic(&self) -> bool {
+        let Some(Match {
+            binding,
+            mnemonic_fits,
+            ..
+        }) = &self.nearest
+        else {
+            return false;
+        };
+        let cases = binding
+            .form
+            .parameters
+            .iter()
+            .filter_map(|operand| binding.case(operand));
+        let is_generic = |accept: &Accept| {
+            matches!(accept, Accept::Address { space: SpaceSource::Slot(slot), .. }
+                if binding.word(*slot).is_none())
+        };
+        (*mnemonic_fits || self.space().is_none())
+            && cases.flat_map(|case| case.accepts.get()).any(is_generic)
+    }
+
+    /// The group of instructions that it belongs to.
+    pub fn family(&self) -> Family {
+        self.binding()
+            .map_or(Family::Unknown, |binding| binding.form.family())
+    }
+
+    /// The form that the modifiers and operand shapes match.
+    pub fn form(&self) -> Option<&'static Form> {
+        Some(
+            self.nearest
+                .as_ref()
+                .filter(|found| found.distance < WRONG_SHAPE)?
+                .binding
+                .form,
+        )
+    }
+
+    /// What the matched form calls operand `index`: `membermask`.
+    pub fn operand_name(&self, index: usize) -> Option<&'static str> {
+        self.form()?;
+        Some(self.binding()?.given().nth(index)?.name.get())
+    }
+
+    /// What happens to operand `index`. Without a matched form the nearest form decides, and for
+    /// an unknown opcode a first operand that can be written is taken for the destination.
+    pub fn operand_role(&self, index: usize) -> Role {
+        use OperandShape::{Address, Constant};
+        if matches!(self.shapes.get(index), None | Some(Address(_) | Constant)) {
+            return Role::Read;
+        }
+        match self.binding() {
+            Some(binding) => {
+                let case = binding
+                    .given()
+                    .nth(index)
+                    .and_then(|operand| binding.case(operand));
+                case.map_or(Role::Read, |case| case.role)
+            }
+            None if index == 0 => Role::Write,
+            None => Role::Read,
+        }
+    }
+
+    /// The versions and targets that the opcode, modifiers and operand shapes need.
+    pub fn requirement(&self) -> Requirement {
+        self.binding().map(Binding::requirement).unwrap_or_default()
+    }
+}

@@ -1,0 +1,362 @@
+//! The compiled table. `table/README.md` describes the notation that these types mirror.
+//!
+//! Entries refer to one another by position, not by pointer, so the table needs no relocation
+//! when a program starts.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::marker::PhantomData as P;
+use std::ops::Deref;
+
+use crate::target::FeatureSet;
+use crate::{Family, Opcode, Role, Target, Type, TypeClass, Version};
+
+include!(concat!(env!("OUT_DIR"), "/arrays.rs"));
+
+/// The position of a slot or operand that a form lacks.
+pub(crate) const ABSENT: u8 = u8::MAX;
+
+/// An entry type with a static array.
+pub(crate) trait Pooled: Sized + 'static {
+    fn pool() -> &'static [Self];
+}
+
+/// A start and length in the array of `T`.
+pub(crate) struct List<T>(u16, u16, PhantomData<T>);
+
+impl<T: Pooled> List<T> {
+    pub fn get(&self) -> &'static [T] {
+        &T::pool()[usize::from(self.0)..][..usize::from(self.1)]
+    }
+}
+
+impl<T: Pooled> Deref for List<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        self.get()
+    }
+}
+
+/// A start and length in the table's one string.
+#[derive(Clone, Copy)]
+pub(crate) struct Text(u32, u16);
+
+impl Text {
+    pub fn get(self) -> &'static str {
+        &TEXT[self.0 as usize..][..usize::from(self.1)]
+    }
+}
+
+/// A modifier that the table knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Word(u16);
+
+pub(crate) struct WordRow {
+    text: Text,
+    pub ty: Option<Type>,
+    /// ptxas lets it appear twice.
+    pub repeatable: bool,
+}
+
+impl Word {
+    pub fn find(modifier: &str) -> Option<Self> {
+        let compare = |word: &Word| {
+            let text = word.row().text;
+            usize::from(text.1)
+                .cmp(&modifier.len())
+                .then_with(|| text.get().cmp(modifier))
+        };
+        WORDS_BY_SPELLING
+            .binary_search_by(compare)
+            .ok()
+            .map(|found| WORDS_BY_SPELLING[found])
+    }
+
+    pub fn row(self) -> &'static WordRow {
+        &WORDS[usize::from(self.0)]
+    }
+
+    pub fn text(self) -> &'static str {
+        self.row().text.get()
+    }
+}
+
+/// One way to write an instruction: a line of syntax in the ISA manual.
+pub struct Form {
+    pub(crate) opcode: Opcode,
+    pub(crate) family: Family,
+    syntax: Text,
+    summary: Text,
+    /// How many of the slots belong to the name, and so cannot move.
+    pub(crate) name_parts: usize,
+    pub(crate) slots: List<Slot>,
+    pub(crate) parameters: List<Parameter>,
+    pub(crate) rules: List<Rule>,
+    pub(crate) moves: Expression,
+}
+
+impl Form {
+    /// Every form of every instruction.
+    pub fn all() -> &'static [Form] {
+        &FORMS
+    }
+
+    /// The first word of the form.
+    pub fn opcode(&self) -> Opcode {
+        self.opcode
+    }
+
+    /// The group of instructions that the form belongs to.
+    pub fn family(&self) -> Family {
+        self.family
+    }
+
+    /// The form as the manual would write it: `add{.sat}.type d, a, b`.
+    pub fn syntax(&self) -> &'static str {
+        self.syntax.get()
+    }
+
+    /// What the instruction does, in a sentence.
+    pub fn summary(&self) -> &'static str {
+        self.summary.get()
+    }
+}
+
+impl fmt::Debug for Form {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_tuple("Form").field(&self.syntax()).finish()
+    }
+}
+
+impl fmt::Display for Form {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(self.syntax())
+    }
+}
+
+impl PartialEq for Form {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Form {}
+
+impl serde::Serialize for Form {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.syntax())
+    }
+}
+
+/// A place for one modifier.
+pub(crate) struct Slot {
+    pub name: Text,
+    pub meaning: Text,
+    pub choices: List<Choice>,
+    pub optional: bool,
+    /// Slots that share a number above zero keep their order.
+    pub order: u8,
+}
+
+impl Slot {
+    pub fn choice(&self, word: Word) -> Option<&'static Choice> {
+        self.choices.get().iter().find(|choice| choice.word == word)
+    }
+
+    pub fn spellings(&self) -> impl Iterator<Item = &'static str> + Clone + use<> {
+        self.choices.get().iter().map(|choice| choice.word.text())
+    }
+}
+
+pub(crate) struct Choice {
+    pub word: Word,
+    pub needs: List<Needs>,
+    pub meaning: Text,
+}
+
+/// Met when any alternative is.
+pub(crate) struct Needs(pub List<Alternative>);
+
+pub(crate) struct Alternative {
+    pub version: Version,
+    /// Any of these, or any target at all when there are none.
+    pub targets: List<Target>,
+}
+
+pub(crate) struct Rule {
+    pub when: Condition,
+    pub effect: Effect,
+    pub reason: Text,
+}
+
+pub(crate) enum Effect {
+    Needs(Needs),
+    Removed(Needs),
+    Require(Condition),
+    Forbid(Condition),
+}
+
+/// Holds when any clause does, or when there are none.
+pub(crate) struct Condition(pub List<Clause>);
+
+/// Holds when every test does.
+pub(crate) struct Clause(pub List<Test>);
+
+pub(crate) struct Test {
+    pub expected: bool,
+    pub fact: Fact,
+}
+
+pub(crate) enum Fact {
+    Any(List<Word>),
+    Filled(u8),
+    Holds(u8, List<Word>),
+    Same(u8, u8),
+    /// One expression, which is not zero.
+    Number(List<Expression>),
+    Operand(u8, Written),
+}
+
+#[derive(Clone, Copy)]
+#[allow(dead_code, reason = "the notation is wider than the table's use of it")]
+pub(crate) enum Written {
+    Given,
+    Pair,
+    Sink,
+    Constant,
+    Vector,
+    Address,
+}
+
+#[allow(dead_code, reason = "the notation is wider than the table's use of it")]
+pub(crate) enum Expression {
+    Number(i32),
+    /// The first number in a slot's modifier.
+    Count(u8),
+    Bits(u8),
+    /// The number after a letter in a slot's modifier.
+    After(u8, char),
+    Binary(Operator, List<Expression>),
+    Cases(List<NumberCase>),
+}
+
+#[derive(Clone, Copy)]
+#[allow(dead_code, reason = "the notation is wider than the table's use of it")]
+pub(crate) enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Min,
+    Max,
+    Equal,
+    Unequal,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}
+
+pub(crate) struct NumberCase {
+    pub when: Condition,
+    pub value: Expression,
+}
+
+/// An operand of a form.
+pub(crate) struct Parameter {
+    pub name: Text,
+    pub optional: bool,
+    pub cases: List<OperandCase>,
+    /// The `p` of `d|p`, if there is one.
+    pub partner: List<Parameter>,
+}
+
+pub(crate) struct OperandCase {
+    pub when: Condition,
+    pub role: Role,
+    pub meaning: Text,
+    pub accepts: List<Accept>,
+}
+
+#[allow(dead_code, reason = "the notation is wider than the table's use of it")]
+pub(crate) enum Accept {
+    Value(Value),
+    Address { space: SpaceSource, unified: bool },
+    Brackets(List<Parameter>),
+    Code(CodeKind),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(dead_code, reason = "the notation is wider than the table's use of it")]
+pub(crate) enum CodeKind {
+    Label,
+    BranchTargets,
+    Function,
+    CallTargets,
+    List,
+}
+
+#[allow(dead_code, reason = "the notation is wider than the table's use of it")]
+pub(crate) enum SpaceSource {
+    /// Generic when the slot is empty.
+    Slot(u8),
+    Fixed(Word),
+    Tensor,
+}
+
+pub(crate) struct Value {
+    pub ty: TypeSource,
+    /// One expression for a vector, none for a scalar.
+    pub length: List<Expression>,
+    pub flags: Flags,
+    pub values: List<ValueRange>,
+    pub selectors: List<Text>,
+}
+
+pub(crate) enum TypeSource {
+    Fixed(Type),
+    Slot(u8),
+    Wide(u8),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Flags(u8);
+
+impl Flags {
+    pub const REGISTER: u8 = 1;
+    pub const CONSTANT: u8 = 1 << 1;
+    pub const RELAXED: u8 = 1 << 2;
+    pub const EXACT: u8 = 1 << 3;
+    pub const SINK: u8 = 1 << 4;
+    pub const NEGATE: u8 = 1 << 5;
+    pub const SPECIAL: u8 = 1 << 6;
+    pub const SYMBOL: u8 = 1 << 7;
+
+    pub fn has(self, flag: u8) -> bool {
+        self.0 & flag != 0
+    }
+}
+
+pub(crate) struct ValueRange {
+    pub first: i64,
+    pub last: i64,
+    pub step: i64,
+    pub needs: List<Needs>,
+}
+
+impl ValueRange {
+    pub fn contains(&self, value: i64) -> bool {
+        (self.first..=self.last).contains(&value) && (value - self.first) % self.step == 0
+    }
+}
+
+pub(crate) struct SpecialRow {
+    pub name: Text,
+    pub index: Option<u8>,
+    pub ty: Type,
+    pub axes: bool,
+    pub narrow: bool,
+    pub needs: List<Needs>,
+    pub summary: Text,
+}
