@@ -123,6 +123,7 @@ fn first_token(text: &str) -> Option<(Token, usize)> {
         end += match next {
             '<' if matches!(first, '.' | '%') => text[end..].find('>')? + 1,
             ':' if first == '.' => 1,
+            '-' if first.is_alphabetic() && text[end + 1..].starts_with(char::is_alphabetic) => 1,
             _ if next.is_ascii_alphanumeric() || next == '_' => 1,
             _ => break,
         };
