@@ -2,7 +2,7 @@
 
 use crate::table::{
     ABSENT, Choice, Condition, Effect, Expression, Fact, Needs, OperandCase, Operator, Parameter,
-    Rule, Test, Word, Written,
+    Test, Word, Written,
 };
 use crate::{Form, OperandShape, Requirement, Type};
 
@@ -162,19 +162,6 @@ impl Binding {
         }
     }
 
-    /// The dependencies and conflicts that are not respected.
-    pub fn broken_rules(&self) -> impl Iterator<Item = &'static Rule> {
-        self.form
-            .rules
-            .get()
-            .iter()
-            .filter(|rule| match &rule.effect {
-                Effect::Require(condition) => self.holds(&rule.when) && !self.holds(condition),
-                Effect::Forbid(condition) => self.holds(&rule.when) && self.holds(condition),
-                Effect::Needs(_) | Effect::Removed(_) => false,
-            })
-    }
-
     pub fn demands(&self) -> impl Iterator<Item = Demand> {
         let of_rules = self.form.rules.get().iter().filter_map(|rule| {
             let (Effect::Needs(needs) | Effect::Removed(needs)) = &rule.effect else {
@@ -212,27 +199,6 @@ impl Binding {
             }
         }
         requirement
-    }
-}
-
-impl Rule {
-    /// Every test that the rule makes.
-    pub(crate) fn tests(&self) -> impl Iterator<Item = &'static Test> {
-        let own = match &self.effect {
-            Effect::Require(condition) | Effect::Forbid(condition) => condition.0.get(),
-            Effect::Needs(_) | Effect::Removed(_) => &[],
-        };
-        self.when
-            .0
-            .get()
-            .iter()
-            .chain(own)
-            .flat_map(|clause| clause.0.get())
-    }
-
-    pub(crate) fn is_about_operands(&self) -> bool {
-        self.tests()
-            .any(|test| matches!(test.fact, Fact::Operand(..)))
     }
 }
 

@@ -18,23 +18,32 @@
 //! script compiles them into static data, so nothing is parsed or set up at run time.
 
 mod binding;
+pub mod check;
+mod complete;
 mod decoded;
 mod expect;
+mod explain;
 mod matcher;
 mod modifier;
 mod names;
 mod phrase;
 mod requirement;
+mod rules;
 mod special;
 mod table;
 mod target;
 
+pub use complete::{Completion, complete};
 pub use decoded::{Decoded, OperandShape};
+pub use explain::{
+    Explanation, FormExplanation, ModifierExplanation, OperandExplanation, SlotExplanation, explain,
+};
 pub use modifier::{Modifier, ModifierKind, Shape};
 pub use names::{
     CacheOperator, Comparison, Family, MemoryOrder, Opcode, Role, Rounding, Scope, StateSpace,
     Type, TypeClass,
 };
+pub use phrase::nearest_spelling;
 pub use requirement::Requirement;
 pub use special::SpecialRegister;
 pub use table::Form;

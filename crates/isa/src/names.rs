@@ -63,6 +63,14 @@ impl Opcode {
 }
 
 impl Type {
+    /// The types that a register may be declared with.
+    #[rustfmt::skip]
+    pub const DECLARABLE: [Self; 18] = [
+        Self::Pred, Self::B8, Self::B16, Self::B32, Self::B64, Self::B128,
+        Self::U8, Self::U16, Self::U32, Self::U64, Self::S8, Self::S16, Self::S32, Self::S64,
+        Self::F16, Self::F16x2, Self::F32, Self::F64,
+    ];
+
     /// The type that a modifier such as `.f32` names.
     pub fn from_modifier(modifier: &str) -> Option<Self> {
         Self::spelled(modifier.strip_prefix('.')?)

@@ -1,0 +1,219 @@
+//! Puts a broken dependency or conflict into words.
+
+use super::{Code, Place, Problem};
+use crate::binding::{Binding, Filling};
+use crate::phrase::{either, quoted, together};
+use crate::table::{Condition, Effect, Fact, Rule, Test, Word, Written};
+
+/// The modifiers and operands that make `tests` pass.
+pub(super) struct Culprits {
+    fillings: Vec<Filling>,
+    operands: Vec<String>,
+}
+
+impl Culprits {
+    pub fn of<'a>(binding: &Binding, tests: impl IntoIterator<Item = &'a Test>) -> Self {
+        let (mut slots, mut operands) = (0, Vec::new());
+        for test in tests {
+            match &test.fact {
+                Fact::Operand(..) => operands.push(describe(binding, test)),
+                Fact::Any(_) if !test.expected => {}
+                Fact::Any(words) => {
+                    let chosen = binding
+                        .choices()
+                        .filter(|(_, it, _)| words.contains(&it.word));
+                    chosen.for_each(|(number, ..)| slots |= 1 << number);
+                }
+                _ => slots |= test.slots(binding.form),
+            }
+        }
+        let involved = binding
+            .choices()
+            .filter(|(number, ..)| slots >> number & 1 == 1);
+        Self {
+            fillings: involved.map(|(_, filling, _)| filling).collect(),
+            operands,
+        }
+    }
+
+    pub fn place(&self) -> Place {
+        self.fillings
+            .first()
+            .map_or(Place::Mnemonic, |it| Place::Modifier(it.position.into()))
+    }
+
+    fn names(&self) -> Vec<String> {
+        let modifiers = self
+            .fillings
+            .iter()
+            .map(|filling| quoted(filling.word.text()));
+        modifiers.chain(self.operands.iter().cloned()).collect()
+    }
+
+    /// `` `add` with `.sat` and `.u32` ``
+    pub fn subject(&self, binding: &Binding) -> String {
+        let is_named = |it: &Filling| usize::from(it.position) < name_length(binding);
+        let name: String = binding
+            .filled()
+            .filter(is_named)
+            .map(|it| it.word.text())
+            .collect();
+        let name = format!("`{}{name}`", binding.form.opcode());
+        let fillings = self
+            .fillings
+            .iter()
+            .copied()
+            .filter(|it| !is_named(it))
+            .collect();
+        match (Self {
+            fillings,
+            operands: self.operands.clone(),
+        })
+        .names()
+        {
+            names if names.is_empty() => name,
+            names => format!("{name} with {}", together(names)),
+        }
+    }
+
+    pub fn only(filling: Filling) -> Self {
+        Self {
+            fillings: vec![filling],
+            operands: Vec::new(),
+        }
+    }
+}
+
+fn name_length(binding: &Binding) -> usize {
+    binding.fillings[..binding.form.name_parts]
+        .iter()
+        .flatten()
+        .count()
+}
+
+pub(super) fn problem(binding: &Binding, rule: &Rule) -> Problem {
+    let cause = binding.deciding_tests(&rule.when);
+    let (code, culprits, message) = match &rule.effect {
+        Effect::Require(needed) => dependency(binding, cause, needed),
+        Effect::Forbid(condition) => conflict(
+            binding,
+            binding
+                .deciding_tests(condition)
+                .iter()
+                .chain(cause)
+                .collect(),
+        ),
+        Effect::Needs(_) | Effect::Removed(_) => unreachable!("a requirement is never broken"),
+    };
+    let problem = Problem::new(code, culprits.place(), message);
+    match rule.reason.get() {
+        "" => problem,
+        reason => problem.with_help(reason.to_owned()),
+    }
+}
+
+fn dependency(
+    binding: &Binding,
+    cause: &'static [Test],
+    needed: &Condition,
+) -> (Code, Culprits, String) {
+    let failed = || needed.tests().filter(|test| !binding.passes(test));
+    if failed().any(|test| matches!(test.fact, Fact::Number(_))) {
+        let culprits = Culprits::of(binding, cause.iter().chain(failed()));
+        let message = format!("{} is not a valid combination", culprits.subject(binding));
+        return (Code::ConflictingModifiers, culprits, message);
+    }
+    let ways = needed.0.iter().map(|clause| {
+        let failed = clause.0.iter().filter(|test| !binding.passes(test));
+        together(failed.map(|test| describe(binding, test)))
+    });
+    let culprits = Culprits::of(binding, cause);
+    let message = format!(
+        "{} needs {}",
+        culprits.subject(binding),
+        ways.collect::<Vec<_>>().join(", or ")
+    );
+    let is_absent = Culprits::of(binding, failed()).fillings.is_empty();
+    (
+        if is_absent {
+            Code::MissingModifier
+        } else {
+            Code::ConflictingModifiers
+        },
+        culprits,
+        message,
+    )
+}
+
+fn conflict(binding: &Binding, tests: Vec<&Test>) -> (Code, Culprits, String) {
+    let culprits = Culprits::of(binding, tests.iter().copied());
+    let lacking = tests.iter().filter_map(|test| match &test.fact {
+        Fact::Any(words) if !test.expected => Some(any_of(words)),
+        Fact::Filled(slot) if !test.expected => any_choice(binding, *slot),
+        _ => None,
+    });
+    let message = match (either(lacking), culprits.names().split_first()) {
+        (lacking, _) if !lacking.is_empty() => {
+            format!("{} needs {lacking}", culprits.subject(binding))
+        }
+        (_, Some((first, others @ [_, ..]))) => {
+            format!(
+                "{first} does not go with {}",
+                together(others.iter().cloned())
+            )
+        }
+        _ => format!("{} is not allowed", culprits.subject(binding)),
+    };
+    (Code::ConflictingModifiers, culprits, message)
+}
+
+fn any_of(words: &[Word]) -> String {
+    either(words.iter().map(|word| quoted(word.text())))
+}
+
+fn any_choice(binding: &Binding, slot: u8) -> Option<String> {
+    Some(either(
+        binding
+            .form
+            .slots
+            .get()
+            .get(usize::from(slot))?
+            .spellings()
+            .map(quoted),
+    ))
+}
+
+/// What passes `test`, as a noun phrase.
+fn describe(binding: &Binding, test: &Test) -> String {
+    let slot_name = |slot: u8| {
+        let slot = binding.form.slots.get().get(usize::from(slot));
+        slot.map_or("a modifier that it cannot take".to_owned(), |slot| {
+            quoted(slot.name.get())
+        })
+    };
+    let thing = match &test.fact {
+        Fact::Any(words) => any_of(words),
+        Fact::Holds(slot, words) => format!("{} as {}", any_of(words), slot_name(*slot)),
+        Fact::Filled(slot) => any_choice(binding, *slot).unwrap_or_else(|| slot_name(*slot)),
+        Fact::Same(one, other) => format!("equal {} and {}", slot_name(*one), slot_name(*other)),
+        Fact::Number(_) => "other sizes".to_owned(),
+        Fact::Operand(index, written) => {
+            let name = binding.form.parameters[usize::from(*index)].name.get();
+            match written {
+                Written::Given => format!("operand `{name}`"),
+                Written::Pair => format!("a pair as `{name}`"),
+                Written::Sink => format!("`_` as `{name}`"),
+                Written::Constant => format!("a constant as `{name}`"),
+                Written::Vector => format!("a vector as `{name}`"),
+                Written::Address => format!("an address as `{name}`"),
+            }
+        }
+    };
+    match (&test.fact, test.expected) {
+        (_, true) => thing,
+        (Fact::Operand(_, Written::Given) | Fact::Any(_) | Fact::Filled(_), _) => {
+            format!("no {thing}")
+        }
+        _ => format!("something other than {thing}"),
+    }
+}

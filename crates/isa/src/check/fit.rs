@@ -1,0 +1,505 @@
+//! Decides whether an operand fits what is expected of it, without allocating.
+
+use super::availability::shortfall;
+use super::fault::{Fault, Flaw};
+use super::operand::end_of;
+use super::{
+    Environment, Name, Operand, ParameterKind, Prefix, Selector, Suffix, Symbol, Variable,
+};
+use crate::expect::{Expected, ExpectedValue, Length, Space, Way};
+use crate::table::{CodeKind, Flags, List, Needs};
+use crate::{Opcode, SpecialRegister, StateSpace, Type, TypeClass};
+
+pub(super) struct Fitter<'a> {
+    pub operands: &'a [Operand],
+    pub environment: Environment,
+    pub opcode: Opcode,
+}
+
+/// A flaw, and the position of the item that has it.
+type Fit = Result<(), (Flaw, usize)>;
+
+fn require(condition: bool, flaw: Flaw) -> Result<(), Flaw> {
+    if condition { Ok(()) } else { Err(flaw) }
+}
+
+impl Fitter<'_> {
+    pub fn at(&self, position: usize) -> Operand {
+        self.operands
+            .get(position)
+            .copied()
+            .unwrap_or(Operand::Unknown)
+    }
+
+    pub fn operand<'e>(&self, expected: &'e Expected, position: usize) -> Result<(), Fault<'e>> {
+        let fault = |flaw| {
+            Err(Fault {
+                expected,
+                flaw,
+                position,
+            })
+        };
+        match (self.at(position), &expected.partner) {
+            (Operand::Unknown, _) => Ok(()),
+            (Operand::Pair, Some(partner)) => {
+                let second = end_of(self.operands, position + 1);
+                self.any_way(expected, position + 1)?;
+                self.any_way(partner, second)?;
+                let is_void = [position + 1, second].map(|it| self.at(it)) == [Operand::Sink; 2];
+                if is_void {
+                    fault(Flaw::OnlySinks)
+                } else {
+                    Ok(())
+                }
+            }
+            (_, Some(partner)) if !partner.optional => fault(Flaw::NotAPair),
+            _ => self.any_way(expected, position),
+        }
+    }
+
+    /// Fits the operand any way it can, or gives the fault of the way that came nearest.
+    fn any_way<'e>(&self, expected: &'e Expected, position: usize) -> Result<(), Fault<'e>> {
+        let mut nearest: Option<Fault> = None;
+        for way in &expected.ways {
+            let Err(fault) = self.way(expected, way, position) else {
+                return Ok(());
+            };
+            if nearest
+                .as_ref()
+                .is_none_or(|other| fault.flaw.nearness() > other.flaw.nearness())
+            {
+                nearest = Some(fault);
+            }
+        }
+        nearest.map_or(Ok(()), Err)
+    }
+
+    fn way<'e>(&self, expected: &'e Expected, way: &'e Way, at: usize) -> Result<(), Fault<'e>> {
+        let here = |flaw| (flaw, at);
+        let fit = match (way, self.at(at)) {
+            (_, Operand::Unknown) => Ok(()),
+            (Way::Value(value), Operand::Vector(length)) => self.vector(value, length, at),
+            (Way::Value(value), operand) => self.scalar(value, operand).map_err(here),
+            (Way::Address { space, unified }, _) => self.address(*space, *unified, at),
+            (
+                Way::Brackets(items),
+                Operand::Address {
+                    items: count,
+                    unified: false,
+                },
+            ) => {
+                return self.brackets(expected, items, count.into(), at);
+            }
+            (Way::Brackets(_), _) => Err(here(Flaw::Kind)),
+            (Way::Code(kind), operand) => {
+                require(is_code(*kind, operand), Flaw::Kind).map_err(here)
+            }
+        };
+        fit.map_err(|(flaw, position)| Fault {
+            expected,
+            flaw,
+            position,
+        })
+    }
+
+    fn brackets<'e>(
+        &self,
+        expected: &'e Expected,
+        items: &'e [Expected],
+        count: usize,
+        at: usize,
+    ) -> Result<(), Fault<'e>> {
+        let fewest = items.iter().filter(|item| !item.optional).count();
+        if !(fewest..=items.len()).contains(&count) {
+            return Err(Fault {
+                expected,
+                flaw: Flaw::ItemCount,
+                position: at,
+            });
+        }
+        let (mut spare, mut position) = (count - fewest, at + 1);
+        for item in items {
+            if item.optional {
+                let Some(left) = spare.checked_sub(1) else {
+                    continue;
+                };
+                spare = left;
+            }
+            match &item.ways[..] {
+                // An address among the items has no brackets of its own.
+                [Way::Address { space, .. }] => {
+                    self.base(*space, self.at(position)).map_err(|flaw| Fault {
+                        expected: item,
+                        flaw,
+                        position,
+                    })?
+                }
+                _ => self.operand(item, position)?,
+            }
+            position = end_of(self.operands, position);
+        }
+        Ok(())
+    }
+
+    fn is_available(&self, needs: &'static List<Needs>) -> Result<(), Flaw> {
+        let unmet = needs
+            .iter()
+            .find_map(|needs| shortfall(needs, self.environment));
+        unmet.map_or(Ok(()), |shortfall| {
+            Err(Flaw::Unavailable(shortfall, needs.get()))
+        })
+    }
+
+    fn scalar(&self, value: &ExpectedValue, operand: Operand) -> Result<(), Flaw> {
+        match operand {
+            Operand::Name(name) => self.name(value, name),
+            Operand::Sink if value.has(Flags::SINK) => {
+                require(value.length.takes_scalar(), Flaw::Kind)
+            }
+            Operand::Integer(_) | Operand::Float { .. } if value.length.takes_scalar() => {
+                self.constant(value, operand)?;
+                require(takes_constant_type(value, operand), Flaw::Type)
+            }
+            _ => Err(Flaw::Kind),
+        }
+    }
+
+    fn constant(&self, value: &ExpectedValue, operand: Operand) -> Result<(), Flaw> {
+        require(!value.is_written, Flaw::NotWritable)?;
+        require(value.takes_constants(), Flaw::Kind)?;
+        match (operand, value.rule.values.get()) {
+            (Operand::Integer(constant), ranges @ [_, ..]) => {
+                let range = ranges.iter().find(|range| range.contains(constant));
+                self.is_available(&range.ok_or(Flaw::Range)?.needs)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn name(&self, value: &ExpectedValue, name: Name) -> Result<(), Flaw> {
+        let is_plain_place = name.prefix.is_none() && name.suffix != Some(Suffix::Offset);
+        let is_register = matches!(name.symbol, Symbol::Register { .. });
+        require(
+            !value.is_written || (is_register && is_plain_place),
+            Flaw::NotWritable,
+        )?;
+        require(!value.has(Flags::CONSTANT), Flaw::Kind)?;
+        match name.prefix {
+            Some(Prefix::Minus) => require(value.has(Flags::NEGATE), Flaw::Prefix)?,
+            Some(Prefix::Not) => require(value.ty == Type::Pred, Flaw::Prefix)?,
+            None => {}
+        }
+        match name.symbol {
+            Symbol::Register { ty, lanes } => register(value, ty, lanes, name.suffix),
+            Symbol::Special(special) => self.special(value, special, name.suffix),
+            _ if !value.length.takes_scalar() => Err(Flaw::Kind),
+            Symbol::Variable(variable) => variable_as_value(value, variable, name.suffix),
+            // ptxas takes a function's address wherever it does not insist on a type.
+            Symbol::Function => require(value.ty.class() != TypeClass::Opaque, Flaw::Kind),
+            Symbol::Label | Symbol::BranchTargets | Symbol::CallTargets => Err(Flaw::Kind),
+        }
+    }
+
+    fn special(
+        &self,
+        value: &ExpectedValue,
+        special: SpecialRegister,
+        suffix: Option<Suffix>,
+    ) -> Result<(), Flaw> {
+        require(
+            value.has(Flags::SPECIAL) || suffix == Some(Suffix::Offset),
+            Flaw::Special,
+        )?;
+        self.is_available(&special.row().needs)?;
+        let is_narrowed =
+            special.row().narrow && (16..special.ty().bits()).contains(&value.ty.bits());
+        let ty = special
+            .ty()
+            .with_bits(value.ty.bits())
+            .filter(|_| is_narrowed);
+        register(
+            value,
+            ty.unwrap_or(special.ty()),
+            if special.has_axes() { 4 } else { 1 },
+            suffix,
+        )
+    }
+
+    /// ptxas compares each element with the one before, then gives the whole a single type.
+    fn vector(&self, value: &ExpectedValue, length: u16, at: usize) -> Fit {
+        if !value.length.takes_vector(length) {
+            return Err((
+                if value.length == Length::Scalar {
+                    Flaw::Kind
+                } else {
+                    Flaw::Length
+                },
+                at,
+            ));
+        }
+        let (mut previous, mut whole) = (None::<Type>, None);
+        let (mut sinks, mut first_constant) = (0, None);
+        for position in at + 1..=at + usize::from(length) {
+            let here = |flaw| (flaw, position);
+            let ty = match self.at(position) {
+                Operand::Unknown => return Ok(()),
+                Operand::Name(name) => self.element(value, name).map_err(here)?,
+                Operand::Sink if value.is_written && value.has(Flags::SINK) => {
+                    sinks += 1;
+                    continue;
+                }
+                constant @ (Operand::Integer(_) | Operand::Float { .. }) => {
+                    self.constant(value, constant).map_err(here)?;
+                    first_constant.get_or_insert(position);
+                    continue;
+                }
+                _ => return Err(here(Flaw::Kind)),
+            };
+            if previous.is_some_and(|previous| !can_be_neighbours(previous, ty)) {
+                return Err(here(Flaw::MixedElements));
+            }
+            if whole.is_none() || ty.class() == TypeClass::Bits {
+                whole = Some((ty, position));
+            }
+            previous = Some(ty);
+        }
+        require(sinks < length, Flaw::OnlySinks).map_err(|flaw| (flaw, at))?;
+        if let Some((ty, position)) = whole {
+            require(takes_elements(value, ty), Flaw::Type).map_err(|flaw| (flaw, position))?;
+        }
+        first_constant.map_or(Ok(()), |first| {
+            self.constant_elements(
+                value,
+                whole.map(|(ty, _)| ty),
+                first..=at + usize::from(length),
+            )
+        })
+    }
+
+    fn constant_elements(
+        &self,
+        value: &ExpectedValue,
+        registers: Option<Type>,
+        positions: std::ops::RangeInclusive<usize>,
+    ) -> Fit {
+        for position in positions {
+            let fits = match (self.at(position), registers.map(Type::class)) {
+                (Operand::Name(_) | Operand::Sink, _) | (_, Some(TypeClass::Bits)) => true,
+                (constant, None) => takes_constant_type(value, constant),
+                (constant, Some(class)) => {
+                    (class == TypeClass::Float) == matches!(constant, Operand::Float { .. })
+                }
+            };
+            require(fits, Flaw::Type).map_err(|flaw| (flaw, position))?;
+        }
+        Ok(())
+    }
+
+    /// The type of a vector's element.
+    fn element(&self, value: &ExpectedValue, name: Name) -> Result<Type, Flaw> {
+        require(
+            !value.has(Flags::CONSTANT) && name.prefix.is_none(),
+            Flaw::Kind,
+        )?;
+        let (ty, is_vector) = match name.symbol {
+            Symbol::Register { ty, lanes } => (ty, lanes > 1),
+            _ if value.is_written => return Err(Flaw::NotWritable),
+            Symbol::Special(special) => {
+                self.is_available(&special.row().needs)?;
+                (special.ty(), special.has_axes())
+            }
+            Symbol::Variable(Variable {
+                ty,
+                is_array: false,
+                ..
+            }) => (ty, false),
+            _ => return Err(Flaw::Kind),
+        };
+        match name.suffix {
+            Some(Suffix::Selector(it)) => require(it.is_element() == is_vector, Flaw::Selector)?,
+            None => require(!is_vector, Flaw::Kind)?,
+            Some(_) => return Err(Flaw::Kind),
+        }
+        Ok(ty)
+    }
+
+    fn address(&self, space: Space, takes_unified: bool, at: usize) -> Fit {
+        match self.at(at) {
+            Operand::Address { items: 1, unified } => {
+                require(takes_unified || !unified, Flaw::Unified).map_err(|flaw| (flaw, at))?;
+                self.base(space, self.at(at + 1))
+                    .map_err(|flaw| (flaw, at + 1))
+            }
+            Operand::Address { .. } => Err((Flaw::ItemCount, at)),
+            Operand::Name(Name {
+                symbol: Symbol::Variable(variable),
+                prefix: None,
+                suffix: Some(Suffix::Index),
+            }) => require(variable.is_array, Flaw::NotAnArray)
+                .and_then(|()| self.variable_address(space, variable))
+                .map_err(|flaw| (flaw, at)),
+            _ => Err((Flaw::Kind, at)),
+        }
+    }
+
+    /// What stands within an address's brackets.
+    fn base(&self, space: Space, base: Operand) -> Result<(), Flaw> {
+        let is_address =
+            |ty: Type| ty.bits() <= 64 && (ty.is_integer() || ty.class() == TypeClass::Bits);
+        let symbol = match base {
+            Operand::Unknown => return Ok(()),
+            Operand::Integer(_) => {
+                let is_local = matches!(space, Space::Named(word) if word.text() == ".local");
+                return require(is_local || space == Space::Tensor, Flaw::ConstantAddress);
+            }
+            Operand::Name(Name {
+                symbol,
+                prefix: None,
+                suffix: None | Some(Suffix::Offset),
+            }) => symbol,
+            _ => return Err(Flaw::AddressBase),
+        };
+        match symbol {
+            Symbol::Register { ty, lanes: 1 } => require(
+                is_address(ty) && (space != Space::Tensor || ty.bits() == 32),
+                Flaw::AddressBase,
+            ),
+            Symbol::Special(special) if !special.has_axes() && is_address(special.ty()) => {
+                self.is_available(&special.row().needs)
+            }
+            Symbol::Variable(variable) => self.variable_address(space, variable),
+            _ => Err(Flaw::AddressBase),
+        }
+    }
+
+    fn variable_address(&self, space: Space, variable: Variable) -> Result<(), Flaw> {
+        use ParameterKind::{Input, Kernel};
+        use StateSpace::{Global, Local, Shared};
+        require(variable.ty.class() != TypeClass::Opaque, Flaw::AddressBase)?;
+        let is_reachable = match space {
+            Space::Generic => matches!(variable.space, Global | Local | Shared),
+            Space::Tensor => false,
+            Space::Named(word) => match (word.text(), variable.parameter) {
+                (".param::entry", Some(kind)) => kind == Kernel,
+                (".param::func", Some(kind)) => kind != Kernel,
+                (text, _) => StateSpace::from_modifier(text) == Some(variable.space),
+            },
+        };
+        require(is_reachable, Flaw::Space)?;
+        match (self.opcode, variable.parameter) {
+            (Opcode::St, Some(Kernel | Input)) => Err(Flaw::InputParameter),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn register(
+    value: &ExpectedValue,
+    ty: Type,
+    lanes: u8,
+    suffix: Option<Suffix>,
+) -> Result<(), Flaw> {
+    match suffix {
+        None if lanes > 1 => {
+            let flaw = if value.length.takes_scalar() {
+                Flaw::Kind
+            } else {
+                Flaw::Length
+            };
+            require(value.length.takes_vector(lanes.into()), flaw)?;
+            return require(takes_elements(value, ty), Flaw::Type);
+        }
+        _ if !value.length.takes_scalar() => return Err(Flaw::Kind),
+        None => {}
+        // An element of a register array.
+        Some(Suffix::Index) => {}
+        // The sum has the register's kind of type, but no size.
+        Some(Suffix::Offset) => {
+            let sized = ty.with_bits(value.ty.bits()).unwrap_or(ty);
+            return require(
+                ty.class() == TypeClass::Bits || value.takes_register(sized),
+                Flaw::Type,
+            );
+        }
+        Some(Suffix::Selector(selector)) if lanes > 1 => {
+            require(selector.is_element(), Flaw::Selector)?
+        }
+        Some(Suffix::Selector(selector)) => {
+            let mut allowed = value
+                .rule
+                .selectors
+                .iter()
+                .map(|text| Selector::new(text.get()));
+            require(allowed.any(|allowed| allowed == selector), Flaw::Selector)?;
+        }
+    }
+    require(value.takes_register(ty), Flaw::Type)
+}
+
+fn variable_as_value(
+    value: &ExpectedValue,
+    variable: Variable,
+    suffix: Option<Suffix>,
+) -> Result<(), Flaw> {
+    if value.ty.class() == TypeClass::Opaque {
+        require(variable.ty.class() == TypeClass::Opaque, Flaw::Kind)?;
+        return require(variable.ty == value.ty, Flaw::Type);
+    }
+    // With an offset, a variable is a constant expression.
+    let is_sum = suffix == Some(Suffix::Offset) && value.takes_constants();
+    require(value.has(Flags::SYMBOL) || is_sum, Flaw::Kind)?;
+    require(value.takes_integer() && value.ty != Type::Pred, Flaw::Type)?;
+    require(
+        variable.ty.class() != TypeClass::Opaque || value.ty.bits() == 64,
+        Flaw::Type,
+    )?;
+    require(
+        variable.parameter != Some(ParameterKind::Argument),
+        Flaw::ArgumentAddress,
+    )?;
+    match suffix {
+        Some(Suffix::Index) => require(variable.is_array, Flaw::NotAnArray),
+        _ => Ok(()),
+    }
+}
+
+fn takes_constant_type(value: &ExpectedValue, constant: Operand) -> bool {
+    match constant {
+        Operand::Float { bits } => value.takes_float(bits.into()),
+        _ => value.takes_integer(),
+    }
+}
+
+/// A vector of integers also passes for one of floats of their size.
+fn takes_elements(value: &ExpectedValue, ty: Type) -> bool {
+    let is_reinterpreted = ty.is_integer() && ty.bits() == value.ty.bits();
+    value.takes_register(ty)
+        || (is_reinterpreted && value.ty.class() == TypeClass::Float && !value.has(Flags::EXACT))
+}
+
+fn can_be_neighbours(one: Type, other: Type) -> bool {
+    let is_untyped = one.class() == TypeClass::Bits || other.class() == TypeClass::Bits;
+    one.bits() == other.bits()
+        && (is_untyped || one == other || (one.is_integer() && other.is_integer()))
+}
+
+fn is_code(kind: CodeKind, operand: Operand) -> bool {
+    let Operand::Name(Name {
+        symbol,
+        prefix: None,
+        suffix: None,
+    }) = operand
+    else {
+        return kind == CodeKind::List && operand == Operand::List;
+    };
+    matches!(
+        (kind, symbol),
+        (CodeKind::Label, Symbol::Label)
+            | (CodeKind::BranchTargets, Symbol::BranchTargets)
+            | (CodeKind::Function, Symbol::Function)
+            | (
+                CodeKind::CallTargets,
+                Symbol::CallTargets | Symbol::Variable(_)
+            )
+    )
+}
