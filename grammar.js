@@ -37,6 +37,12 @@ const SPECIAL_REGISTERS = [
 // Lists of at least this many integers lex as one token, so that tables stay cheap.
 const INTEGER_RUN_LENGTH = 16;
 
+// How many dots and colons _next_statement passes: about 20 lines. A bound keeps lexing linear.
+const NEXT_STATEMENT_REACH = 48;
+
+// An identifier that is not an operand of inline assembly, such as $0.
+const FIRST_WORD = /([a-zA-Z]|_[\w$]|\$\d*[a-zA-Z_$])[\w$]*/;
+
 export default grammar({
   name: 'ptx',
 
@@ -46,12 +52,18 @@ export default grammar({
 
   word: $ => $.identifier,
 
+  // These end a half-typed statement instead of joining it. See "Recovery" below.
+  reserved: {
+    global: $ => [...statementOpeners($), $._next_statement],
+    data: $ => [...statementOpeners($), $._data_width],
+  },
+
   supertypes: $ => [$.statement, $.operand, $.expression],
 
   inline: $ => [$._name, $._symbol, $._label_name, $._literal, $._modifier, $._qualifier],
 
   rules: {
-    module: $ => repeat($.statement),
+    module: $ => statements($),
 
     statement: $ => choice(
       $.instruction,
@@ -76,13 +88,15 @@ export default grammar({
       $.metadata_section,
     ),
 
-    block: $ => seq('{', repeat($.statement), '}'),
+    block: $ => seq('{', statements($), '}'),
 
     // Module directives
 
     version_directive: $ => seq('.version', field('version', $.version_number)),
 
-    target_directive: $ => seq('.target', commaSep1(field('target', $.identifier))),
+    target_directive: $ => seq(
+      '.target', commaSep1(field('target', alias($._first_word, $.identifier))),
+    ),
 
     address_size_directive: $ => seq('.address_size', field('size', $._literal)),
 
@@ -98,7 +112,7 @@ export default grammar({
 
     _entry: $ => seq(
       field('kind', '.entry'),
-      field('name', $._symbol),
+      $._function_name,
       optional(field('parameters', $.parameter_list)),
       repeat(choice($.function_directive, $.pragma_directive)),
       choice(field('body', $.block), ';'),
@@ -108,10 +122,15 @@ export default grammar({
       field('kind', '.func'),
       optional($.attribute_list),
       optional(field('results', $.parameter_list)),
-      field('name', $._symbol),
+      $._function_name,
       optional(field('parameters', $.parameter_list)),
       repeat($.function_directive),
       optional(choice(field('body', $.block), ';')),
+    )),
+
+    // Tree-sitter supplies a missing token only at the end of a rule.
+    _function_name: $ => field('name', alias(
+      choice($._first_word, $.register, $.asm_operand), $.identifier,
     )),
 
     function_directive: $ => seq(
@@ -154,7 +173,11 @@ export default grammar({
 
     _qualifier: $ => choice($.alignment, $.attribute_list),
 
-    linkage: _ => token(choice('.extern', '.visible', '.weak', '.common')),
+    linkage: $ => choice($._linkage_only, $._linkage_or_modifier),
+
+    _linkage_only: _ => /\.(extern|visible|common)/,
+
+    _linkage_or_modifier: _ => /\.weak/,
 
     alignment: $ => seq('.align', field('value', $._literal)),
 
@@ -233,16 +256,16 @@ export default grammar({
       optional(field('guard', $.guard)),
       choice(
         seq(
-          field('opcode', alias($.identifier, $.opcode)),
+          field('opcode', alias($._first_word, $.opcode)),
           repeat($._modifier),
           commaSep(field('operand', $.operand)),
         ),
         seq(
-          field('opcode', alias('bra', $.opcode)),
+          field('opcode', alias($._bra, $.opcode)),
           repeat($._modifier),
           commaSep(field('target', $.operand)),
         ),
-        seq(field('opcode', alias('call', $.opcode)), repeat($._modifier), $._call_operands),
+        seq(field('opcode', alias($._call, $.opcode)), repeat($._modifier), $._call_operands),
       ),
       ';',
     ),
@@ -258,7 +281,7 @@ export default grammar({
 
     argument_list: $ => seq('(', commaSep($.operand), ')'),
 
-    guard: $ => seq('@', optional('!'), field('predicate', $._name)),
+    guard: $ => seq(token(prec(1, '@')), optional('!'), field('predicate', $._name)),
 
     // Operands
 
@@ -393,7 +416,8 @@ export default grammar({
       commaSep1(seq(optional($.integer_run), field('value', $._datum))),
     ),
 
-    _data_width: _ => /\.(b8|b16|b32|b64|byte|4byte|quad)/,
+    // LLVM has written .b84,255 for .b8 4,255.
+    _data_width: _ => token(prec(1, /\.(b8|b16|b32|b64|byte|4byte|quad)/)),
 
     _datum: $ => choice(
       $.integer,
@@ -407,13 +431,17 @@ export default grammar({
 
     _debug_address: $ => choice($._debug_symbol, alias($._debug_offset, $.offset_expression)),
 
-    _debug_symbol: $ => choice($._symbol, alias($.modifier, $.section_name)),
+    _debug_symbol: $ => choice(
+      reserved('data', $.identifier),
+      alias(choice($.register, $.asm_operand), $.identifier),
+      alias($.modifier, $.section_name),
+    ),
 
     _debug_offset: $ => seq(field('base', $._debug_symbol), '+', field('offset', $.integer)),
 
     label_difference: $ => seq(field('left', $._debug_symbol), '-', field('right', $._symbol)),
 
-    dwarf_directive: _ => /@@DWARF([^\n]*[^\r\n])?/,
+    dwarf_directive: _ => token(prec(1, /@@DWARF([^\n]*[^\r\n])?/)),
 
     source_section: $ => seq('.nv_intermediate_source_section', '{', repeat($.code_block), '}'),
 
@@ -438,7 +466,8 @@ export default grammar({
     metadata_domain: $ => seq('.metadata_domain', field('index', $.integer)),
 
     metadata: $ => seq(
-      '.metadata', field('index', $.integer), '{', commaSep(choice($.string, $.metadata_value)), '}',
+      '.metadata', field('index', $.integer),
+      '{', commaSep(choice($.string, $.metadata_value)), '}',
     ),
 
     metadata_value: $ => seq(
@@ -456,9 +485,34 @@ export default grammar({
       $.identifier, alias($.register, $.identifier), alias($.asm_operand, $.identifier),
     ),
 
-    _label_name: $ => choice($._symbol, alias(choice('bra', 'call'), $.identifier)),
+    _label_name: $ => alias(
+      choice($._first_word, $._bra, $._call, $.register, $.asm_operand), $.identifier,
+    ),
 
     _literal: $ => choice($.integer, $.warp_size),
+
+    // Recovery. Line ends mean nothing in PTX, so a half-typed statement would take the next
+    // opcode for an operand. Where a name may stand, _next_statement matches the start of a
+    // statement instead, and fails. It runs on for some lines, so that going back to the last
+    // statement boundary costs less than skipping it. There, tokens of precedence 1 outrank it.
+    _next_statement: _ => token(seq(
+      choice(/[a-z]\w*\.[\w.:]+[ \t]+[\w%$\[{(]/, /bra[ \t]+\$/, /@[!%\w]/, seq(FIRST_WORD, ':')),
+      new RegExp(`([^.:]*[.:]){0,${NEXT_STATEMENT_REACH}}[^.:]*`),
+    )),
+
+    // Never matches. Tree-sitter resumes at a statement boundary on the first tokens, and lexes
+    // them afresh. It lexes the last ones inside an error only if some state takes them all.
+    _resumption: $ => seq(
+      alias(choice($._next_statement, $.identifier, $.modifier), ';'),
+      $._nothing,
+      alias(choice(
+        $._next_statement, $.register, $.special_register, $.escaped_register, $.asm_operand,
+        $.sink, $.warp_size, $.float, $.type, $.state_space, $.vector_size, $.selector,
+        $._data_width, '.align', '.address_size', '%', 'generic', 'function_name', 'inlined_at',
+      ), ';'),
+    ),
+
+    _nothing: _ => /[^\s\S]/,
 
     // Tokens. Of two that match the same text, the earlier wins.
 
@@ -475,6 +529,13 @@ export default grammar({
     escaped_register: _ => /%%[\w$]+/,
 
     identifier: _ => /[a-zA-Z][\w$]*|[_$][\w$]+/,
+
+    // The first word of a statement. No _next_statement is lexed where these may stand.
+    _bra: _ => token(prec(1, /bra/)),
+
+    _call: _ => token(prec(1, /call/)),
+
+    _first_word: _ => token(prec(1, FIRST_WORD)),
 
     version_number: _ => /\d+\.\d+/,
 
@@ -514,9 +575,34 @@ export default grammar({
 
     line_marker: _ => /#[ \t]*(line[ \t]+)?\d+[ \t]+"[^"\n]*"([ \t]+\d+)*/,
 
-    escape_sequence: _ => /\\([nrt]|\r?\n)/,
+    // What the host language replaces in inline assembly: \n, the backslash of \", and the
+    // suffix that makes a label unique.
+    escape_sequence: _ => /\\([nrt]|\r?\n)?|%=/,
   },
 });
+
+/**
+ * What the module and every block hold.
+ *
+ * @param {GrammarSymbols<string>} $
+ * @returns {RepeatRule}
+ */
+function statements($) {
+  return repeat(choice($.statement, $._resumption));
+}
+
+/**
+ * The directives that open a statement and are never modifiers.
+ *
+ * @param {GrammarSymbols<string>} $
+ * @returns {RuleOrLiteral[]}
+ */
+function statementOpeners($) {
+  return [
+    '.version', '.target', '.address_size', '.entry', '.func', '.pragma', '.file', '.loc',
+    '.section', $._linkage_only,
+  ];
+}
 
 /**
  * One or more of `rule`, with commas between.

@@ -2,7 +2,11 @@
 
 fn main() {
     let mut build = cc::Build::new();
-    build.std("c11").include("src").file("src/parser.c");
+    build
+        .std("c11")
+        .include("src")
+        .file("bindings/rust/optimized_parser.c");
+    build.flag_if_supported("-Wno-missing-field-initializers");
     build.flag_if_supported("-utf-8");
     build.compile("tree-sitter-ptx");
     println!("cargo:rerun-if-changed=src/parser.c");
