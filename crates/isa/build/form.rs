@@ -25,6 +25,7 @@ pub struct FormCompiler<'a> {
     pub out: &'a mut Output,
     pub operands: Vec<Mention>,
     slots: Vec<Slot>,
+    ignored: Vec<Code>,
 }
 
 pub struct Head<'a> {
@@ -39,6 +40,7 @@ pub fn compile(head: &Head, rules: &[Line], scope: &Scope, out: &mut Output) -> 
         out,
         operands: Vec::new(),
         slots: Vec::new(),
+        ignored: Vec::new(),
     };
     head.line.read(|cursor| compiler.form(head, rules, cursor))
 }
@@ -84,10 +86,11 @@ impl FormCompiler<'_> {
         let rules = self.out.list("Rule", compiled);
         let parameters = self.parameters(&self.operands.clone())?;
         let slots = self.slot_list();
+        let ignored = self.out.list("Word", self.ignored.clone());
         let form = format!(
             "Form{{opcode:Opcode::{},family:Family::{},syntax:{},summary:{},\
              name_parts:{name_parts},slots:{slots},parameters:{parameters},rules:{rules},\
-             moves:{moves}}}",
+             ignored:{ignored},moves:{moves}}}",
             variant(opcode),
             variant(head.family),
             self.out.text(&syntax(&head.line.text)),
@@ -194,6 +197,7 @@ impl FormCompiler<'_> {
             "removed" => format!("Removed({})", needs(cursor, self.out)?),
             "require" => format!("Require({})", self.condition(cursor, line)?),
             "forbid" => format!("Forbid({})", self.condition(cursor, line)?),
+            "ignores" => return self.ignore(cursor).map(|()| None),
             _ => return self.order(cursor).map(|()| None),
         };
         let when = self.guard(cursor, line)?;
@@ -201,6 +205,13 @@ impl FormCompiler<'_> {
         Ok(Some(format!(
             "Rule{{when:{when},effect:Effect::{effect},reason:{reason}}}"
         )))
+    }
+
+    fn ignore(&mut self, cursor: &mut Cursor) -> Result<()> {
+        for Member { modifier, .. } in self.scope.members(cursor, self.out)? {
+            self.ignored.push(self.out.word(&modifier));
+        }
+        Ok(())
     }
 
     fn order(&mut self, cursor: &mut Cursor) -> Result<()> {

@@ -17,7 +17,14 @@ use tokens::{Cursor, Line, Result, Token};
 
 /// Read first, because every other file builds on them.
 const SHARED_FILES: [&str; 2] = ["targets.isa", "common.isa"];
-const DECLARATIONS: [&str; 5] = ["family", "type", "target", "special", "repeatable"];
+const DECLARATIONS: [&str; 6] = [
+    "family",
+    "type",
+    "target",
+    "special",
+    "ignored",
+    "repeatable",
+];
 
 fn main() {
     println!("cargo::rerun-if-changed=table");
@@ -158,6 +165,9 @@ fn declare(
         }
         "target" => declare_target(cursor, out)?,
         "special" => declare_special_registers(cursor, out)?,
+        "ignored" => out
+            .ignored
+            .extend(std::iter::from_fn(|| cursor.modifier().map(str::to_owned))),
         _ => out
             .repeatable
             .extend(std::iter::from_fn(|| cursor.modifier().map(str::to_owned))),

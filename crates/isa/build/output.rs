@@ -50,6 +50,7 @@ pub struct Output {
     /// The modifiers that conditions test, each with the error to give if no form offers it.
     pub tested: BTreeMap<String, String>,
     pub repeatable: BTreeSet<String>,
+    pub ignored: BTreeSet<String>,
     pub types: Vec<(String, TypeRow)>,
     pub families: BTreeSet<String>,
     /// Each target's name, expression and lowest version.
@@ -167,7 +168,9 @@ impl Output {
                 true => format!("Some(Type::{})", variant(&modifier)),
                 false => "None".to_owned(),
             };
-            by_number[number] = format!("WordRow{{text:{text},ty:{ty},repeatable:{repeatable}}}");
+            let ignored = self.ignored.contains(&modifier);
+            by_number[number] =
+                format!("WordRow{{text:{text},ty:{ty},repeatable:{repeatable},ignored:{ignored}}}");
             by_spelling.push((modifier.len(), format!("Word({number})")));
         }
         by_spelling.sort_by_key(|(length, _)| *length);

@@ -28,7 +28,9 @@ pub struct Scope {
     pub groups: HashMap<String, Vec<Line>>,
 }
 
-const RULE_WORDS: [&str; 6] = ["needs", "removed", "require", "forbid", "ordered", "moves"];
+const RULE_WORDS: [&str; 7] = [
+    "needs", "removed", "require", "forbid", "ordered", "ignores", "moves",
+];
 
 impl Scope {
     fn find<'a, T>(&'a self, get: impl Fn(&'a Layer) -> Option<T>) -> Option<T> {
@@ -108,7 +110,7 @@ impl Scope {
         })
     }
 
-    fn members(&self, cursor: &mut Cursor, out: &mut Output) -> Result<Vec<Member>> {
+    pub fn members(&self, cursor: &mut Cursor, out: &mut Output) -> Result<Vec<Member>> {
         let mut all: Vec<Member> = Vec::new();
         loop {
             let mut members = if let Some(name) = cursor.slot() {

@@ -174,7 +174,7 @@ impl ModifierSearch<'_> {
                     must_try_stray &= self.skips_a_required_slot(number);
                 }
             }
-            if must_try_stray && is_allowed_repeat(&self.binding, word) {
+            if must_try_stray && is_overlooked(&self.binding, word) {
                 return self.place(position + 1, distance);
             }
         }
@@ -219,9 +219,14 @@ impl ModifierSearch<'_> {
     }
 }
 
-pub(crate) fn is_allowed_repeat(binding: &Binding, word: Word) -> bool {
-    let mut movable = binding.fillings[binding.form.name_parts..].iter().flatten();
-    word.row().repeatable && movable.any(|filling| filling.word == word)
+/// Whether ptxas lets `word` pass although no slot is left for it.
+pub(crate) fn is_overlooked(binding: &Binding, word: Word) -> bool {
+    let form = binding.form;
+    let mut movable = binding.fillings[form.name_parts..].iter().flatten();
+    let mut all_slots = form.opcode.forms().iter().flat_map(|form| form.slots.get());
+    (word.row().repeatable && movable.any(|filling| filling.word == word))
+        || (word.row().ignored && all_slots.all(|slot| slot.choice(word).is_none()))
+        || form.ignored.contains(&word)
 }
 
 struct OperandSearch<'a> {

@@ -57,6 +57,8 @@ pub(crate) struct WordRow {
     pub ty: Option<Type>,
     /// ptxas lets it appear twice.
     pub repeatable: bool,
+    /// ptxas lets it pass on any opcode that has no use for it.
+    pub ignored: bool,
 }
 
 impl Word {
@@ -93,6 +95,8 @@ pub struct Form {
     pub(crate) slots: List<Slot>,
     pub(crate) parameters: List<Parameter>,
     pub(crate) rules: List<Rule>,
+    /// Modifiers that mean nothing here, but that ptxas lets pass.
+    pub(crate) ignored: List<Word>,
     pub(crate) moves: Expression,
 }
 

@@ -4,7 +4,7 @@ use std::mem::discriminant;
 
 use super::{Code, Place, Problem, combination};
 use crate::binding::Binding;
-use crate::matcher::is_allowed_repeat;
+use crate::matcher::is_overlooked;
 use crate::modifier::classify;
 use crate::phrase::{either, nearest_spelling, quoted, together};
 use crate::table::{Slot, Word};
@@ -77,7 +77,7 @@ impl Diagnosis<'_> {
             self.binding
                 .filled()
                 .all(|filling| usize::from(filling.position) != *position)
-                && !word.is_some_and(|word| is_allowed_repeat(self.binding, word))
+                && !word.is_some_and(|word| is_overlooked(self.binding, word))
         };
         (0..self.decoded.modifiers().len()).filter(is_stray)
     }
