@@ -112,6 +112,11 @@ impl FormCompiler<'_> {
             cursor.expect("]")?;
             return Ok(format!("Accept::Brackets({items})"));
         }
+        if cursor.take("{") {
+            let items = self.parameters(&mentions(cursor)?)?;
+            cursor.expect("}")?;
+            return Ok(format!("Accept::Braces({items})"));
+        }
         if cursor.take("address") {
             cursor.expect("(")?;
             let space = if let Some(modifier) = cursor.modifier() {
@@ -150,6 +155,8 @@ impl FormCompiler<'_> {
 
     fn value(&mut self, cursor: &mut Cursor, line: &Line) -> Result<Code> {
         let ty = self.type_source(cursor)?;
+        let needs = needs_in_parentheses(cursor, self.out)?;
+        let needs = self.out.list("Needs", needs.into_iter().collect());
         let mut length = Vec::new();
         if cursor.take("[") {
             length.push(self.expression(cursor, line)?);
@@ -176,7 +183,7 @@ impl FormCompiler<'_> {
         };
         Ok(format!(
             "Accept::Value(Value{{ty:TypeSource::{ty},length:{},flags:Flags({}),values:{},\
-             selectors:{}}})",
+             selectors:{},needs:{needs}}})",
             self.out.list("Expression", length),
             flags.join("|"),
             self.out.list("ValueRange", values),

@@ -26,6 +26,7 @@ pub(crate) enum Way {
     Value(ExpectedValue),
     Address { space: Space, unified: bool },
     Brackets(Vec<Expected>),
+    Braces(Vec<Expected>),
     Code(CodeKind),
 }
 
@@ -104,6 +105,7 @@ impl Binding {
     fn way(&self, accept: &'static Accept, role: Role) -> Option<Way> {
         Some(match accept {
             Accept::Code(kind) => Way::Code(*kind),
+            Accept::Braces(items) => Way::Braces(self.all_expected(items)),
             Accept::Brackets(items) => Way::Brackets(self.all_expected(items)),
             Accept::Address { space, unified } => {
                 let space = match space {
@@ -255,6 +257,7 @@ impl Way {
             } => {
                 format!("an address in `{}`", word.text())
             }
+            Self::Braces(items) => format!("`{{{}}}`", signature(items)),
             Self::Brackets(items) => format!("`[{}]`", signature(items)),
             Self::Code(kind) => match kind {
                 CodeKind::Label => "a label",

@@ -219,7 +219,7 @@ fn explain_operand(operand: &Expected, all: &mut Vec<OperandExplanation>) {
         meaning,
     });
     let items = operand.ways.iter().flat_map(|way| match way {
-        Way::Brackets(items) => &items[..],
+        Way::Brackets(items) | Way::Braces(items) => &items[..],
         _ => &[],
     });
     items

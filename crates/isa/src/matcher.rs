@@ -312,6 +312,7 @@ fn accept_distance(
             (fewest..=present.count()).contains(&count.into())
         }
         (Accept::Brackets(_), _) => false,
+        (Accept::Braces(items), _) => shape == Vector(items.len() as u16),
         (Accept::Code(CodeKind::List), _) => shape == List,
         (Accept::Code(_), _) => shape == Name,
         (Accept::Value(value), _) => {

@@ -286,8 +286,13 @@ pub(crate) struct OperandCase {
 #[allow(dead_code, reason = "the notation is wider than the table's use of it")]
 pub(crate) enum Accept {
     Value(Value),
-    Address { space: SpaceSource, unified: bool },
+    Address {
+        space: SpaceSource,
+        unified: bool,
+    },
     Brackets(List<Parameter>),
+    /// A vector whose elements differ.
+    Braces(List<Parameter>),
     Code(CodeKind),
 }
 
@@ -314,6 +319,8 @@ pub(crate) struct Value {
     /// One expression for a vector, none for a scalar.
     pub length: List<Expression>,
     pub flags: Flags,
+    /// What a scalar written this way needs.
+    pub needs: List<Needs>,
     pub values: List<ValueRange>,
     pub selectors: List<Text>,
 }

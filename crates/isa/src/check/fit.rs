@@ -79,7 +79,9 @@ impl Fitter<'_> {
         let fit = match (way, self.at(at)) {
             (_, Operand::Unknown) => Ok(()),
             (Way::Value(value), Operand::Vector(length)) => self.vector(value, length, at),
-            (Way::Value(value), operand) => self.scalar(value, operand).map_err(here),
+            (Way::Value(value), operand) => (self.scalar(value, operand))
+                .and_then(|()| self.is_available(&value.rule.needs))
+                .map_err(here),
             (Way::Address { space, unified }, _) => self.address(*space, *unified, at),
             (
                 Way::Brackets(items),
@@ -90,7 +92,11 @@ impl Fitter<'_> {
             ) => {
                 return self.brackets(expected, items, count.into(), at);
             }
-            (Way::Brackets(_), _) => Err(here(Flaw::Kind)),
+            (Way::Braces(items), Operand::Vector(length)) if items.len() == length.into() => {
+                return self.brackets(expected, items, length.into(), at);
+            }
+            (Way::Braces(_), Operand::Vector(_)) => Err(here(Flaw::Length)),
+            (Way::Brackets(_) | Way::Braces(_), _) => Err(here(Flaw::Kind)),
             (Way::Code(kind), operand) => {
                 require(is_code(*kind, operand), Flaw::Kind).map_err(here)
             }

@@ -155,8 +155,9 @@ impl Checker {
         }
     }
 
-    /// What the operands need beyond [`Decoded::requirement`], through special registers and
-    /// certain constants: for each such item of `operands`, its position and requirement.
+    /// What the operands need beyond [`Decoded::requirement`], through special registers, handles
+    /// in registers and certain constants: for each such item of `operands`, its position and
+    /// requirement.
     pub fn operand_requirements(&self, operands: &[Operand]) -> Vec<(usize, Requirement)> {
         let mut found = Vec::new();
         let mut position = 0;
@@ -167,6 +168,14 @@ impl Checker {
                 && !range.needs.is_empty()
             {
                 found.push((position, Requirement::of(&range.needs)));
+            }
+            if let Some(Way::Brackets(items)) = expected.ways.first()
+                && let Some(Operand::Name(handle)) = operands.get(position + 1)
+                && matches!(handle.symbol, Symbol::Register { .. })
+                && let Some(Way::Value(value)) = items[0].ways.last()
+                && !value.rule.needs.is_empty()
+            {
+                found.push((position + 1, Requirement::of(&value.rule.needs)));
             }
             position = operand::end_of(operands, position);
         }
