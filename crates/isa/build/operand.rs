@@ -162,7 +162,7 @@ impl FormCompiler<'_> {
             length.push(self.expression(cursor, line)?);
             cursor.expect("]")?;
         }
-        let (mut flags, mut selectors) = (vec!["0".to_owned()], Vec::new());
+        let (mut flags, mut selectors) = (Vec::new(), Vec::new());
         loop {
             if let Some(flag) = FLAGS.iter().find(|flag| cursor.take(flag)) {
                 flags.push(format!("Flags::{}", flag.to_uppercase()));
@@ -185,7 +185,11 @@ impl FormCompiler<'_> {
             "Accept::Value(Value{{ty:TypeSource::{ty},length:{},flags:Flags({}),values:{},\
              selectors:{},needs:{needs}}})",
             self.out.list("Expression", length),
-            flags.join("|"),
+            if flags.is_empty() {
+                "0".to_owned()
+            } else {
+                flags.join("|")
+            },
             self.out.list("ValueRange", values),
             self.out.list("Text", selectors),
         ))

@@ -3,9 +3,7 @@
 use super::availability::shortfall;
 use super::fault::{Fault, Flaw};
 use super::operand::end_of;
-use super::{
-    Environment, Name, Operand, ParameterKind, Prefix, Selector, Suffix, Symbol, Variable,
-};
+use super::{Environment, Name, Operand, ParameterKind, Prefix, Suffix, Symbol, Variable};
 use crate::expect::{Expected, ExpectedValue, Length, Space, Way};
 use crate::table::{CodeKind, Flags, List, Needs};
 use crate::{Opcode, SpecialRegister, StateSpace, Type, TypeClass};
@@ -431,12 +429,11 @@ fn register(
             require(selector.is_element(), Flaw::Selector)?
         }
         Some(Suffix::Selector(selector)) => {
-            let mut allowed = value
-                .rule
-                .selectors
-                .iter()
-                .map(|text| Selector::new(text.get()));
-            require(allowed.any(|allowed| allowed == selector), Flaw::Selector)?;
+            let mut allowed = value.rule.selectors.iter();
+            require(
+                allowed.any(|pattern| selector.matches(pattern.get())),
+                Flaw::Selector,
+            )?;
         }
     }
     require(value.takes_register(ty), Flaw::Type)

@@ -166,6 +166,20 @@ impl Selector {
         Self(bytes)
     }
 
+    /// Whether it is spelled as `pattern`, in which `N` is any byte or half of two registers.
+    pub(super) fn matches(self, pattern: &str) -> bool {
+        let last_lane = if pattern.starts_with(".h") {
+            b'3'
+        } else {
+            b'7'
+        };
+        let mut pairs = self.0.into_iter().zip(Self::new(pattern).0);
+        pairs.all(|(own, wanted)| match wanted {
+            b'N' => (b'0'..=last_lane).contains(&own),
+            _ => own == wanted,
+        })
+    }
+
     /// Whether it picks an element of a vector.
     pub(super) fn is_element(self) -> bool {
         matches!(
