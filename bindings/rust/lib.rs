@@ -25,3 +25,18 @@ pub const HIGHLIGHTS_QUERY: &str = include_str!("../../queries/highlights.scm");
 
 /// The code navigation query.
 pub const TAGS_QUERY: &str = include_str!("../../queries/tags.scm");
+
+/// The query for scopes, definitions and references.
+pub const LOCALS_QUERY: &str = include_str!("../../queries/locals.scm");
+
+/// The query for other languages inside PTX.
+pub const INJECTIONS_QUERY: &str = include_str!("../../queries/injections.scm");
+
+/// The code folding query, with Neovim's capture names.
+pub const FOLDS_QUERY: &str = include_str!("../../queries/folds.scm");
+
+/// The indentation query, with Neovim's capture names.
+pub const INDENTS_QUERY: &str = include_str!("../../queries/indents.scm");
+
+/// The text objects query, with Neovim's capture names.
+pub const TEXTOBJECTS_QUERY: &str = include_str!("../../queries/textobjects.scm");

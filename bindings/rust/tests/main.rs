@@ -1,5 +1,7 @@
 //! Tests of the grammar and its queries that `tree-sitter test` cannot express.
 
+mod coverage;
+mod editors;
 mod recovery;
 mod support;
 mod whole_files;

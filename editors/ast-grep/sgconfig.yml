@@ -1,0 +1,5 @@
+ruleDirs: [rules]
+customLanguages:
+  ptx:
+    libraryPath: ptx.so
+    extensions: [ptx]

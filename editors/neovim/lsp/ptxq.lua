@@ -1,0 +1,4 @@
+return {
+  cmd = { 'ptxq', 'lsp' },
+  filetypes = { 'ptx' },
+}
