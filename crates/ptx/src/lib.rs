@@ -1,3 +1,16 @@
 //! Typed records, queries and checks for NVIDIA PTX.
 
 pub mod container;
+mod module;
+pub mod query;
+mod source;
+mod span;
+pub mod syntax;
+
+pub use module::*;
+/// The instruction set: opcodes, modifiers, forms, targets and versions.
+pub use ptx_isa_table as isa;
+pub use source::Source;
+pub use span::{Locator, Position, Span, line_at};
+/// The runtime that this crate links.
+pub use tree_sitter;

@@ -1,0 +1,195 @@
+//! The nesting of a query's patterns, which tree-sitter does not expose.
+//!
+//! Tree-sitter judges the syntax; whatever it accepts is read here only for its outline.
+
+use super::QueryError;
+use crate::Span;
+
+/// Tree-sitter compiles patterns recursively.
+const MAX_DEPTH: usize = 100;
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Head<'a> {
+    /// A node by its kind or supertype, `_`, or a token with its quotes.
+    Node(&'a str),
+    Sequence,
+    Alternatives,
+}
+
+#[derive(Debug)]
+pub(super) struct Element<'a> {
+    pub head: Head<'a>,
+    pub children: Vec<Element<'a>>,
+    pub optional: bool,
+    pub repeated: bool,
+    anchored: bool,
+    captured: bool,
+    end: usize,
+}
+
+impl Element<'_> {
+    /// The element inside parentheses that only group it with predicates.
+    pub(super) fn only_child(&self) -> Option<&Self> {
+        match &self.children[..] {
+            [only] if self.head == Head::Sequence && !self.anchored => Some(only),
+            _ => None,
+        }
+    }
+
+    /// Whether a match is always exactly one node, with what lies below it.
+    pub(super) fn is_one_node(&self) -> bool {
+        !self.optional
+            && !self.repeated
+            && match self.head {
+                Head::Node(_) => true,
+                Head::Sequence => self.only_child().is_some_and(Self::is_one_node),
+                Head::Alternatives => self.children.iter().all(Self::is_one_node),
+            }
+    }
+
+    fn always_captures(&self) -> bool {
+        let mut children = self.children.iter().map(Self::always_captures);
+        !self.optional
+            && (self.captured
+                || if self.head == Head::Alternatives {
+                    children.all(|c| c)
+                } else {
+                    children.any(|c| c)
+                })
+    }
+
+    /// Where to add a capture, if a match might otherwise have no place. On a single node it
+    /// does not change what matches.
+    pub(super) fn needs_locator(&self) -> Option<usize> {
+        (self.is_one_node() && !self.always_captures()).then_some(self.end)
+    }
+}
+
+pub(super) struct Outline<'a> {
+    pub patterns: Vec<Element<'a>>,
+    /// The name of each predicate, with its `#`.
+    pub predicates: Vec<Span>,
+    source: &'a str,
+    at: usize,
+}
+
+impl<'a> Outline<'a> {
+    pub(super) fn read(source: &'a str) -> Result<Self, QueryError> {
+        let mut outline = Self {
+            patterns: Vec::new(),
+            predicates: Vec::new(),
+            source,
+            at: 0,
+        };
+        outline.patterns = outline.list(Head::Sequence, 0)?.children;
+        Ok(outline)
+    }
+
+    /// The source with each predicate's first letter in upper case, at the same offsets.
+    pub(super) fn with_predicates_renamed(&self, source: &str) -> String {
+        let mut text = source.to_owned();
+        for name in &self.predicates {
+            let first = name.start as usize + 1;
+            if let Some(letter) = text.get_mut(first..first + 1) {
+                letter.make_ascii_uppercase();
+            }
+        }
+        text
+    }
+
+    /// Reads elements up to a closing bracket.
+    fn list(&mut self, head: Head<'a>, depth: usize) -> Result<Element<'a>, QueryError> {
+        if depth > MAX_DEPTH {
+            let message = format!("patterns nest more than {MAX_DEPTH} deep, which is the limit");
+            return Err(QueryError::new((self.at - 1..self.at).into(), message));
+        }
+        let mut list = self.element(head);
+        while let Some(token) = self.token() {
+            match (token, list.children.last_mut()) {
+                (")" | "]", _) => break,
+                ("[", _) => list
+                    .children
+                    .push(self.list(Head::Alternatives, depth + 1)?),
+                ("(", _) => list.children.extend(self.parenthesized(depth + 1)?),
+                (".", _) => list.anchored = true,
+                ("?", Some(last)) => last.optional = true,
+                ("+", Some(last)) => last.repeated = true,
+                ("*", Some(last)) => (last.optional, last.repeated) = (true, true),
+                (_, Some(last)) if token.starts_with('@') => last.captured = true,
+                _ if token == "_" || token.starts_with('"') => {
+                    list.children.push(self.element(Head::Node(token)));
+                }
+                // Field names.
+                _ => {}
+            }
+        }
+        list.end = self.at;
+        Ok(list)
+    }
+
+    /// Reads what follows a `(`. A predicate is no element.
+    fn parenthesized(&mut self, depth: usize) -> Result<Option<Element<'a>>, QueryError> {
+        let start = self.at;
+        let first = self.token().unwrap_or_default();
+        if first.starts_with(['#', '.']) {
+            let name_start = self.at - first.len();
+            if first == "." {
+                self.token();
+            }
+            self.predicates.push((name_start..self.at).into());
+            while self.token().is_some_and(|token| token != ")") {}
+            return Ok(None);
+        }
+        if first.starts_with(['(', '[', '"']) {
+            self.at = start;
+            return self.list(Head::Sequence, depth).map(Some);
+        }
+        self.list(Head::Node(first), depth).map(Some)
+    }
+
+    fn element(&self, head: Head<'a>) -> Element<'a> {
+        let (children, end) = (Vec::new(), self.at);
+        Element {
+            head,
+            children,
+            optional: false,
+            repeated: false,
+            anchored: false,
+            captured: false,
+            end,
+        }
+    }
+
+    fn token(&mut self) -> Option<&'a str> {
+        let mut rest = self.source[self.at..].trim_start();
+        while rest.starts_with(';') {
+            rest = rest
+                .split_once('\n')
+                .map_or("", |(_, after)| after)
+                .trim_start();
+        }
+        let mut chars = rest.char_indices();
+        let is_word = |c: char| c.is_alphanumeric() || "_-./".contains(c);
+        let length = match chars.next()?.1 {
+            '"' => {
+                let mut escaped = false;
+                let quote = chars.find(|&(_, c)| {
+                    let closes = c == '"' && !escaped;
+                    escaped = c == '\\' && !escaped;
+                    closes
+                });
+                quote.map(|(index, _)| index + 1)
+            }
+            '#' => chars
+                .find(|&(_, c)| !is_word(c) && !"?!".contains(c))
+                .map(|(index, _)| index),
+            c if c == '@' || (c != '.' && is_word(c)) => {
+                chars.find(|&(_, c)| !is_word(c)).map(|(index, _)| index)
+            }
+            c => Some(c.len_utf8()),
+        };
+        let token = &rest[..length.unwrap_or(rest.len())];
+        self.at = self.source.len() - rest.len() + token.len();
+        Some(token)
+    }
+}

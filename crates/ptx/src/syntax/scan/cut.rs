@@ -1,0 +1,216 @@
+//! Guesses where a statement ends, and lists its holes.
+
+use super::tokens::{self, Hole, comment, is_space, is_word, line_end, word_end};
+use std::ops::Range;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Ending {
+    Semicolon,
+    /// `.loc`, `.b8` and their like have no terminator, but end their lines.
+    Line,
+    /// A function or section header, which ends at `;` or before its body.
+    Header,
+    /// The `;` to come belongs to a `.pragma` in a header.
+    HeaderPragma,
+    /// The `}` that closes its first `{`.
+    Brace,
+}
+
+/// The end of the statement, comment or brace at `start`, which is never `start` itself.
+pub(super) fn statement(
+    bytes: &[u8],
+    start: usize,
+    holes: &mut Vec<(Hole, Range<usize>)>,
+) -> usize {
+    match bytes[start..] {
+        [b'{' | b'}', ..] => return start + 1,
+        [b'\\', b'n' | b'r' | b't', ..] => return start + 2,
+        [b'#', ..] | [b'@', b'@', ..] => return line_end(bytes, start),
+        _ => {}
+    }
+    if let Some((hole, end)) = comment(bytes, start) {
+        holes.push((hole, start..end));
+        return end;
+    }
+    let is_directive = bytes[start] == b'.';
+    let mut cut = Cut {
+        bytes,
+        start,
+        holes,
+        ending: Ending::Semicolon,
+        opcode_is_next: !is_directive,
+        lists_data: false,
+    };
+    cut.end()
+}
+
+struct Cut<'a> {
+    bytes: &'a [u8],
+    start: usize,
+    holes: &'a mut Vec<(Hole, Range<usize>)>,
+    ending: Ending,
+    opcode_is_next: bool,
+    /// Whether the grammar lexes integer runs here.
+    lists_data: bool,
+}
+
+impl Cut<'_> {
+    fn end(&mut self) -> usize {
+        let bytes = self.bytes;
+        let (mut at, mut last_end) = (self.start, self.start);
+        let mut braces = 0usize;
+        while let Some(&byte) = bytes.get(at) {
+            at = match byte {
+                b'\n' if self.ending == Ending::Line => return last_end,
+                _ if is_space(byte) => {
+                    at += 1;
+                    continue;
+                }
+                b'0'..=b'9' | b'-' => self.number(at, last_end),
+                b'.' => self.dotted_word(at),
+                _ if byte == b'%' || is_word(byte) => self.name(at, last_end),
+                b';' if self.ending == Ending::HeaderPragma => {
+                    self.ending = Ending::Header;
+                    at + 1
+                }
+                b';' => return at + 1,
+                b':' if self.is_label(at, last_end) => return at + 1,
+                b'{' if self.ending == Ending::Header => return self.hole(Hole::Body, at..at),
+                b'{' => {
+                    braces += 1;
+                    at + 1
+                }
+                b'}' if braces == 0 => return last_end,
+                b'}' if braces == 1 && self.ending == Ending::Brace => return at + 1,
+                b'}' => {
+                    braces -= 1;
+                    at + 1
+                }
+                b'=' => {
+                    self.lists_data = true;
+                    at + 1
+                }
+                b'"' => match memchr::memchr2(b'"', 0, &bytes[at + 1..]).map(|n| at + n + 1) {
+                    Some(end) if bytes[end] != 0 => self.hole(Hole::String, at..end + 1),
+                    _ => at + 1,
+                },
+                b'/' => match comment(bytes, at) {
+                    Some(_) if self.ending == Ending::Line => return last_end,
+                    Some((hole, end)) => self.hole(hole, at..end),
+                    None if bytes.get(at + 1) == Some(&b'*') => bytes.len(),
+                    None => at + 1,
+                },
+                _ => at + 1,
+            };
+            last_end = at;
+        }
+        last_end
+    }
+
+    fn hole(&mut self, hole: Hole, range: Range<usize>) -> usize {
+        self.holes.push((hole, range.clone()));
+        range.end
+    }
+
+    /// `previous` is the end of the token before.
+    fn follows(&self, previous: usize, any_of: &[u8]) -> bool {
+        previous > self.start && any_of.contains(&self.bytes[previous - 1])
+    }
+
+    fn name(&mut self, at: usize, previous: usize) -> usize {
+        let escaped = self.bytes[at..].starts_with(b"%%");
+        let end = word_end(self.bytes, at + 1 + usize::from(escaped));
+        if self.opcode_is_next && !self.follows(previous, b"@!") {
+            self.opcode_is_next = false;
+            if self.bytes.get(end) != Some(&b':') {
+                return end;
+            }
+        }
+        tokens::name_hole(&self.bytes[at..end]).map_or(end, |hole| self.hole(hole, at..end))
+    }
+
+    fn number(&mut self, at: usize, previous: usize) -> usize {
+        let starts_item = self.follows(previous, b"{,")
+            || (self.ending == Ending::Line && !self.bytes[self.start..previous].contains(&b' '));
+        let mut end = word_end(self.bytes, at + 1);
+        if self.lists_data
+            && starts_item
+            && self.bytes.get(end) == Some(&b',')
+            && let Some(end) = tokens::integer_run(self.bytes, at)
+        {
+            return self.hole(Hole::IntegerRun, at..end);
+        }
+        if self.bytes[at] == b'-' {
+            return at + 1;
+        }
+        if self.bytes.get(end) == Some(&b'.') {
+            end = word_end(self.bytes, end + 1);
+        }
+        match tokens::number_hole(&self.bytes[at..end]) {
+            Some(hole) => self.hole(hole, at..end),
+            None => self.past_exponent(end),
+        }
+    }
+
+    fn past_exponent(&self, end: usize) -> usize {
+        match self.bytes[end - 1..] {
+            [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => word_end(self.bytes, end + 1),
+            _ => end,
+        }
+    }
+
+    fn dotted_word(&mut self, at: usize) -> usize {
+        let bytes = self.bytes;
+        let mut end = word_end(bytes, at + 1);
+        if bytes[self.start] != b'.' {
+            while bytes.get(end) == Some(&b':') {
+                end = word_end(bytes, end + 1);
+            }
+        } else {
+            match &bytes[at + 1..end] {
+                b"entry" | b"func" | b"section" => self.ending = Ending::Header,
+                b"pragma" if self.ending == Ending::Header => self.ending = Ending::HeaderPragma,
+                b"source_begin" => return source_text_end(bytes, end),
+                _ if at > self.start => {}
+                b"loc" | b"loc_intermediate" | b"file" | b"version" | b"target"
+                | b"address_size" => {
+                    self.ending = Ending::Line;
+                }
+                b"b8" | b"b16" | b"b32" | b"b64" | b"byte" | b"4byte" | b"quad" => {
+                    (self.ending, self.lists_data) = (Ending::Line, true);
+                }
+                b"nv_intermediate_source_section" | b"metadata_section" => {
+                    self.ending = Ending::Brace
+                }
+                _ => {}
+            }
+        }
+        if bytes.get(at + 1).is_some_and(u8::is_ascii_digit) {
+            self.past_exponent(end)
+        } else {
+            end
+        }
+    }
+
+    /// Whether this colon ends a label, rather than naming a target list or a prototype.
+    fn is_label(&self, colon: usize, previous: usize) -> bool {
+        if self.bytes[self.start] == b'.' || previous != word_end(self.bytes, self.start + 1) {
+            return false;
+        }
+        let blanks = self.bytes[colon + 1..]
+            .iter()
+            .take_while(|&&byte| matches!(byte, b' ' | b'\t'));
+        let rest = &self.bytes[colon + 1 + blanks.count()..];
+        !rest.starts_with(b".call") && !rest.starts_with(b".branchtargets")
+    }
+}
+
+fn source_text_end(bytes: &[u8], mut at: usize) -> usize {
+    for line in bytes[at..].split_inclusive(|&byte| byte == b'\n') {
+        at += line.len();
+        if line.trim_ascii() == b".source_end" {
+            break;
+        }
+    }
+    at
+}
