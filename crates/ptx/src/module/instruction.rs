@@ -219,15 +219,15 @@ impl<'m> Instruction<'m> {
 
     /// Its parts, if it is a `call`.
     pub fn call(self) -> Option<Call<'m>> {
-        let node = (self.opcode() == Opcode::Call).then(|| self.syntax())?;
+        let node = self.syntax();
         let name = |field| node.child(field).map(|name| Name::new(self.item, name));
         let list = |field| {
             node.child(field)
                 .map(|list| Operand::new(self.item, list).parts().collect())
         };
         Some(Call {
-            results: list(Field::Results).unwrap_or_default(),
             callee: name(Field::Callee)?,
+            results: list(Field::Results).unwrap_or_default(),
             arguments: list(Field::Arguments).unwrap_or_default(),
             targets: name(Field::Targets),
         })

@@ -51,3 +51,8 @@ pub fn parser() -> tree_sitter::Parser {
         .expect("the grammar's ABI suits the linked runtime");
     parser
 }
+
+/// Stock tree-sitter's tree of `text`, or nothing if error recovery would take too long.
+pub fn parse(text: &str) -> Option<tree_sitter::Tree> {
+    parse_within(&mut parser(), text.as_bytes(), &Budget::new(RECOVERY_GRACE)).ok()
+}

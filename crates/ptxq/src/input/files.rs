@@ -1,0 +1,90 @@
+//! Finds and reads input files.
+
+use anyhow::{Context, anyhow, ensure};
+use ptx_tree::syntax::MAX_TEXT_BYTES;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
+
+pub enum InputFile {
+    StandardInput,
+    Path(PathBuf),
+    /// A place in a folder that could not be listed.
+    Unlisted(walkdir::Error),
+}
+
+/// The files that `paths` name, and whether they name several, as any folder does.
+pub fn list(paths: &[PathBuf]) -> (Vec<InputFile>, bool) {
+    let mut files = Vec::from_iter(paths.is_empty().then_some(InputFile::StandardInput));
+    let mut many = paths.len() > 1;
+    for path in paths {
+        if path.as_os_str() == "-" {
+            files.push(InputFile::StandardInput);
+        } else if path.is_dir() {
+            many = true;
+            let walk =
+                WalkDir::new(path).sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
+            files.extend(walk.into_iter().filter_map(|entry| match entry {
+                Ok(entry) => is_ptx_file(&entry).then(|| InputFile::Path(entry.into_path())),
+                Err(error) => Some(InputFile::Unlisted(error)),
+            }));
+        } else {
+            files.push(InputFile::Path(path.clone()));
+        }
+    }
+    (files, many)
+}
+
+/// Links to files count, as build systems make them; links to folders could loop.
+fn is_ptx_file(entry: &walkdir::DirEntry) -> bool {
+    entry
+        .path()
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("ptx"))
+        && (entry.file_type().is_file() || entry.path().is_file())
+}
+
+impl InputFile {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::StandardInput => None,
+            Self::Path(path) => Some(path),
+            Self::Unlisted(error) => error.path(),
+        }
+    }
+
+    pub fn name(&self) -> String {
+        self.path()
+            .map_or("<stdin>".into(), |path| path.display().to_string())
+    }
+
+    pub fn read(&self) -> anyhow::Result<Vec<u8>> {
+        let bytes = match self {
+            Self::StandardInput => read_within_limit(io::stdin().lock(), 0),
+            Self::Path(path) => File::open(path)
+                .and_then(|file| Ok((file.metadata()?.len(), file)))
+                .map_err(anyhow::Error::from)
+                .and_then(|(length, file)| read_within_limit(file, length)),
+            Self::Unlisted(error) => Err(error
+                .io_error()
+                .map_or_else(|| anyhow!("{error}"), |cause| anyhow!("{cause}"))),
+        };
+        bytes.with_context(|| self.name())
+    }
+}
+
+fn read_within_limit(reader: impl Read, expected: u64) -> anyhow::Result<Vec<u8>> {
+    let limit = MAX_TEXT_BYTES as u64;
+    let mut bytes = Vec::new();
+    if expected <= limit {
+        bytes.try_reserve_exact(expected as usize + 1)?;
+        reader.take(limit + 1).read_to_end(&mut bytes)?;
+    }
+    ensure!(
+        expected.max(bytes.len() as u64) <= limit,
+        "larger than {} GiB, which is the limit",
+        limit >> 30
+    );
+    Ok(bytes)
+}

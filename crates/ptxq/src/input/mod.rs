@@ -1,0 +1,136 @@
+//! Turns paths into modules, and hands each to a command, on many threads but printed in order.
+
+mod files;
+mod ordered;
+mod pass;
+
+use crate::Status;
+use crate::output::Output;
+use ptx_tree::syntax::SyntaxError;
+use ptx_tree::{Locator, Module, Parser, Source};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+/// Below this size, starting threads costs more than they gain.
+const PARALLEL_BYTES: usize = 128 << 10;
+
+#[derive(clap::Args)]
+pub struct Inputs {
+    /// PTX files, folders to search for *.ptx, or compiled libraries; none or - is standard input
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Of a compiled input, read only the modules for these architectures, such as sm_90a
+    #[arg(long, value_name = "ARCH", value_delimiter = ',')]
+    pub arch: Vec<String>,
+}
+
+/// Where a module comes from, as every line of JSON says it.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Origin {
+    pub path: String,
+    /// Which module of a compiled input.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub member: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arch: Option<String>,
+}
+
+impl Origin {
+    /// The start of a JSON object with these keys, ready for more.
+    pub fn json_opening(&self) -> String {
+        let object = serde_json::to_string(self).unwrap_or_default();
+        format!("{},", object.strip_suffix('}').unwrap_or("{"))
+    }
+
+    fn label(&self) -> String {
+        match (&self.member, &self.arch) {
+            (Some(member), Some(arch)) => format!("{}({member}, {arch})", self.path),
+            _ => self.path.clone(),
+        }
+    }
+}
+
+/// One module's text.
+pub struct Input<'a> {
+    pub origin: Origin,
+    /// The origin as text output names it.
+    pub label: String,
+    /// The file that holds just this text; none for standard input and compiled inputs.
+    pub file: Option<PathBuf>,
+    pub source: Source<'a>,
+    pub is_one_of_many: bool,
+    /// How many threads this input may have to itself.
+    threads: Option<NonZeroUsize>,
+}
+
+impl Input<'_> {
+    pub fn text(&self) -> &str {
+        &self.source.text
+    }
+
+    /// Whether the work on this one module should use rayon's threads, which this starts.
+    pub fn may_use_threads(&self) -> bool {
+        let threads = if self.text().len() < PARALLEL_BYTES {
+            1
+        } else {
+            thread_count(self.threads)
+        };
+        if threads > 1 {
+            // It fails only if the pool is already there.
+            let _ = rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .stack_size(ordered::STACK_BYTES)
+                .build_global();
+        }
+        threads > 1
+    }
+
+    /// The module, with its first syntax error reported as trouble.
+    pub fn parse(&self, parser: &mut Parser, out: &mut Output<'_>) -> Module<'_> {
+        let module = parser.parse(self.text());
+        self.report(module.errors(), out);
+        module
+    }
+
+    /// Names the first bad place, and any limit that was reached.
+    pub fn report(&self, errors: &[SyntaxError], out: &mut Output<'_>) {
+        let Some((first, rest)) = errors.split_first() else {
+            return;
+        };
+        let mut locator = Locator::new(self.text());
+        let mut place =
+            |error: &SyntaxError| format!("{}:{}", self.label, locator.position(error.span.start));
+        let more = if rest.is_empty() {
+            String::new()
+        } else {
+            format!(" (and {} more; see `ptxq check`)", rest.len())
+        };
+        out.trouble(&place(first), format_args!("syntax error: {first}{more}"));
+        if let Some(limit) = rest.iter().find(|error| error.kind.is_limit()) {
+            out.trouble(&place(limit), limit);
+        }
+    }
+}
+
+fn thread_count(wanted: Option<NonZeroUsize>) -> usize {
+    wanted
+        .or_else(|| std::thread::available_parallelism().ok())
+        .map_or(1, NonZeroUsize::get)
+}
+
+/// What a command gave for each module, in input order.
+pub struct Run<T> {
+    pub results: Vec<T>,
+    pub had_trouble: bool,
+}
+
+impl<T> Run<T> {
+    /// Trouble if there was any; otherwise as `succeeded` judges the results.
+    pub fn status(&self, succeeded: impl FnOnce(&[T]) -> bool) -> Status {
+        if self.had_trouble {
+            Status::Trouble
+        } else {
+            Status::success_if(succeeded(&self.results))
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! One pass of a command over its inputs.
+
+use super::files::{self, InputFile};
+use super::{Input, Inputs, Origin, Run, ordered};
+use crate::Global;
+use crate::output::{Output, Printer};
+use anyhow::{Context, bail};
+use ptx_tree::Source;
+use ptx_tree::container::{self, Member};
+use std::num::NonZeroUsize;
+
+type Work<'a, S, T> = dyn Fn(&mut S, &Input<'_>, &mut Output<'_>) -> anyhow::Result<T> + Sync + 'a;
+
+impl Inputs {
+    /// Runs `work` on every module. Each thread gets a `state`, such as a parser. An error from
+    /// `work` is trouble for that input alone.
+    pub fn for_each<S, T: Send>(
+        &self,
+        global: &Global,
+        state: impl Fn() -> S + Sync,
+        work: impl Fn(&mut S, &Input<'_>, &mut Output<'_>) -> anyhow::Result<T> + Sync,
+    ) -> anyhow::Result<Run<T>> {
+        let printer = Printer::new(global);
+        let (files, many) = files::list(&self.paths);
+        let pass = Pass {
+            inputs: self,
+            work: &work,
+            many,
+            threads: global.threads,
+        };
+        let results = match &files[..] {
+            [] => bail!("no *.ptx file was found"),
+            [only] => pass.lone_file(only, &printer, &state)?,
+            _ => ordered::run(
+                &files,
+                global.threads,
+                &printer,
+                &state,
+                &|state, file, out| {
+                    let results = pass.one_of_many_files(state, file, out);
+                    results
+                        .inspect_err(|error| out.complain(format_args!("{error:#}")))
+                        .unwrap_or_default()
+                },
+            ),
+        };
+        Ok(Run {
+            results,
+            had_trouble: printer.finish()?,
+        })
+    }
+
+    /// The selected modules of a compiled input, or nothing for PTX text.
+    fn members<'a>(&self, bytes: &'a [u8]) -> anyhow::Result<Option<Vec<Member<'a>>>> {
+        let Some(mut members) = container::members(bytes)? else {
+            return Ok(None);
+        };
+        if members.is_empty() {
+            bail!("this binary holds no PTX");
+        }
+        let mut present: Vec<_> = members
+            .iter()
+            .map(|member| member.arch().to_owned())
+            .collect();
+        members.retain(|member| {
+            self.arch.is_empty() || self.arch.iter().any(|arch| arch == member.arch())
+        });
+        if members.is_empty() {
+            present.sort();
+            present.dedup();
+            bail!(
+                "it holds no PTX for {}, only for {}",
+                self.arch.join(", "),
+                present.join(", ")
+            );
+        }
+        Ok(Some(members))
+    }
+}
+
+struct Pass<'a, S, T> {
+    inputs: &'a Inputs,
+    work: &'a Work<'a, S, T>,
+    many: bool,
+    threads: Option<NonZeroUsize>,
+}
+
+impl<S, T: Send> Pass<'_, S, T> {
+    /// Spreads the threads over the modules of the file, or gives them all to its one module.
+    fn lone_file(
+        &self,
+        file: &InputFile,
+        printer: &Printer,
+        state: &(dyn Fn() -> S + Sync),
+    ) -> anyhow::Result<Vec<T>> {
+        let bytes = file.read()?;
+        Ok(
+            match self.inputs.members(&bytes).with_context(|| file.name())? {
+                None => ordered::run(&[()], self.threads, printer, state, &|state, (), out| {
+                    let input = Input {
+                        threads: self.threads,
+                        ..self.input(file, None, &bytes)
+                    };
+                    self.work_on(state, &input, out)
+                }),
+                Some(members) => ordered::run(
+                    &members,
+                    self.threads,
+                    printer,
+                    state,
+                    &|state, member, out| self.member(state, file, member, members.len(), out),
+                ),
+            },
+        )
+    }
+
+    fn one_of_many_files(
+        &self,
+        state: &mut S,
+        file: &InputFile,
+        out: &mut Output<'_>,
+    ) -> anyhow::Result<Vec<T>> {
+        let bytes = file.read()?;
+        Ok(
+            match self.inputs.members(&bytes).with_context(|| file.name())? {
+                None => self.work_on(state, &self.input(file, None, &bytes), out),
+                Some(members) => members
+                    .iter()
+                    .flat_map(|member| self.member(state, file, member, members.len(), out))
+                    .collect(),
+            },
+        )
+    }
+
+    fn member(
+        &self,
+        state: &mut S,
+        file: &InputFile,
+        member: &Member<'_>,
+        members: usize,
+        out: &mut Output<'_>,
+    ) -> Vec<T> {
+        match member.contents() {
+            Ok(bytes) => {
+                let input = Input {
+                    is_one_of_many: self.many || members > 1,
+                    ..self.input(file, Some(member), &bytes)
+                };
+                self.work_on(state, &input, out)
+            }
+            Err(error) => {
+                out.trouble(&format!("{}({})", file.name(), member.name()), error);
+                Vec::new()
+            }
+        }
+    }
+
+    fn input<'a>(
+        &self,
+        file: &InputFile,
+        member: Option<&Member<'_>>,
+        bytes: &'a [u8],
+    ) -> Input<'a> {
+        let origin = Origin {
+            path: file.name(),
+            member: member.map(|member| member.name().to_owned()),
+            arch: member.map(|member| member.arch().to_owned()),
+        };
+        let (label, source) = (origin.label(), Source::decode(bytes));
+        Input {
+            origin,
+            label,
+            file: file.path().map(Into::into).filter(|_| member.is_none()),
+            source,
+            is_one_of_many: self.many,
+            threads: Some(NonZeroUsize::MIN),
+        }
+    }
+
+    fn work_on(&self, state: &mut S, input: &Input<'_>, out: &mut Output<'_>) -> Vec<T> {
+        let result = (self.work)(state, input, out);
+        Vec::from_iter(
+            result.inspect_err(|error| out.trouble(&input.label, format_args!("{error:#}"))),
+        )
+    }
+}

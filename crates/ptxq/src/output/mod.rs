@@ -1,0 +1,181 @@
+//! Printing. Text from an input goes through [`Output::text`] or [`Output::json`], which keep it
+//! from acting on a terminal.
+
+mod lines;
+mod listing;
+mod printer;
+pub mod style;
+
+pub use lines::LinePrinter;
+pub use listing::Listing;
+pub use printer::Printer;
+
+use anstyle::Style;
+use std::fmt::Display;
+use std::io::{self, Write};
+
+/// How much is gathered before it is handed to the printer.
+const BUFFER_BYTES: usize = 64 << 10;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum ColorChoice {
+    /// On a terminal, unless NO_COLOR is set
+    Auto,
+    Always,
+    Never,
+}
+
+impl ColorChoice {
+    pub fn applies_to(self, stream: &impl anstream::stream::RawStream) -> bool {
+        match self {
+            Self::Auto => anstream::AutoStream::choice(stream) != anstream::ColorChoice::Never,
+            Self::Always => true,
+            Self::Never => false,
+        }
+    }
+}
+
+/// Draws source excerpts.
+pub fn renderer(color: bool) -> annotate_snippets::Renderer {
+    if color {
+        annotate_snippets::Renderer::styled()
+    } else {
+        annotate_snippets::Renderer::plain()
+    }
+}
+
+/// Writes a line to standard error.
+pub fn complain(message: &str) {
+    let mut line = b"ptxq: ".to_vec();
+    push_harmless(&mut line, message);
+    line.push(b'\n');
+    // With standard error gone there is no one left to tell.
+    let _ = io::stderr().write_all(&line);
+}
+
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Appends `text` with control characters spelled out, but for tabs and line ends.
+fn push_harmless(buffer: &mut Vec<u8>, text: &str) {
+    // 0xC2 starts the controls from U+0080 on. Without `any`'s early exit this vectorises.
+    let is_suspect =
+        |byte: u8| (byte < b' ' && byte != b'\t' && byte != b'\n') || byte == 0x7F || byte == 0xC2;
+    if !text
+        .bytes()
+        .fold(false, |found, byte| found | is_suspect(byte))
+    {
+        return buffer.extend_from_slice(text.as_bytes());
+    }
+    for c in text.replace("\r\n", "\n").chars() {
+        if c.is_control() && c != '\t' && c != '\n' {
+            buffer.extend(c.escape_unicode().map(|c| c as u8));
+        } else {
+            buffer.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes());
+        }
+    }
+}
+
+/// What one job prints. It reaches standard output after that of all earlier jobs.
+///
+/// `write!` and [`Output::plain`] are for our own words only.
+pub struct Output<'a> {
+    printer: &'a Printer,
+    job: usize,
+    buffer: Vec<u8>,
+    complaints: Vec<String>,
+    /// The size at which the buffer is next offered to the printer.
+    offer_at: usize,
+}
+
+impl Output<'_> {
+    pub fn has_color(&self) -> bool {
+        self.printer.color
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.printer.terminal
+    }
+
+    #[inline]
+    pub fn plain(&mut self, words: &str) -> &mut Self {
+        self.buffer.extend_from_slice(words.as_bytes());
+        self
+    }
+
+    #[inline]
+    pub fn number(&mut self, number: impl itoa::Integer) -> &mut Self {
+        self.plain(itoa::Buffer::new().format(number))
+    }
+
+    /// Text from an input.
+    pub fn text(&mut self, text: &str) -> &mut Self {
+        push_harmless(&mut self.buffer, text);
+        self
+    }
+
+    /// Text from an input, in a style if there is colour.
+    pub fn styled(&mut self, style: Style, text: &str) {
+        if self.has_color() && !text.is_empty() {
+            self.plain(&style.to_string()).text(text).plain("\x1b[0m");
+        } else {
+            self.text(text);
+        }
+    }
+
+    #[inline]
+    pub fn json(&mut self, value: &(impl serde::Serialize + ?Sized)) -> io::Result<()> {
+        Ok(serde_json::to_writer(&mut self.buffer, value)?)
+    }
+
+    /// Ends a line. It fails once the output has closed, which is the sign to stop.
+    #[inline]
+    pub fn end_line(&mut self) -> io::Result<()> {
+        self.buffer.push(b'\n');
+        self.offer_if_full()
+    }
+
+    /// Reports trouble with `place` on standard error, which makes the exit status 2.
+    pub fn trouble(&mut self, place: &str, message: impl Display) {
+        self.complain(format_args!("{place}: {message}"));
+    }
+
+    /// As [`Output::trouble`], for a message that names its place.
+    pub fn complain(&mut self, message: impl Display) {
+        self.complaints.push(message.to_string());
+    }
+
+    #[inline]
+    fn offer_if_full(&mut self) -> io::Result<()> {
+        if self.buffer.len() >= self.offer_at {
+            self.printer.offer(self.job, &mut self.buffer)?;
+            self.offer_at = self.buffer.len() + BUFFER_BYTES;
+        }
+        Ok(())
+    }
+}
+
+impl Write for Output<'_> {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.buffer.extend_from_slice(bytes);
+        self.offer_if_full().map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Drop for Output<'_> {
+    fn drop(&mut self) {
+        self.printer.complete(
+            self.job,
+            std::mem::take(&mut self.buffer),
+            std::mem::take(&mut self.complaints),
+        );
+    }
+}
