@@ -12,8 +12,8 @@ const CODE_NAMES: [&str; 5] = [
     "call_targets",
     "list",
 ];
-const FLAGS: [&str; 8] = [
-    "register", "constant", "relaxed", "exact", "sink", "negate", "special", "symbol",
+const FLAGS: [&str; 9] = [
+    "register", "constant", "relaxed", "exact", "sink", "negate", "special", "symbol", "sized",
 ];
 
 /// An operand as a head, or a pair of brackets, lists it.

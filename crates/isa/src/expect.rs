@@ -141,7 +141,7 @@ impl Binding {
 }
 
 impl ExpectedValue {
-    pub fn has(&self, flag: u8) -> bool {
+    pub fn has(&self, flag: u16) -> bool {
         self.rule.flags.has(flag)
     }
 
@@ -155,6 +155,7 @@ impl ExpectedValue {
             _ if self.has(Flags::CONSTANT) => false,
             (Opaque, _) | (_, Opaque) => false,
             _ if declared == self.ty => true,
+            (_, Predicate) if self.has(Flags::SIZED) => needed == 32 && !self.has(Flags::EXACT),
             (Predicate, _) | (_, Predicate) => false,
             (_, Bits) => is_wide_enough,
             _ if self.has(Flags::EXACT) => false,
@@ -171,7 +172,7 @@ impl ExpectedValue {
 
     pub fn takes_integer(&self) -> bool {
         use TypeClass::{Bits, Predicate, Signed, Unsigned};
-        matches!(self.ty.class(), Bits | Predicate | Signed | Unsigned)
+        matches!(self.ty.class(), Bits | Predicate | Signed | Unsigned) && !self.has(Flags::SIZED)
     }
 
     /// Whether a float literal of `bits` has the right type: `0f…` has 32, the others 64.

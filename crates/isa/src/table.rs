@@ -332,19 +332,20 @@ pub(crate) enum TypeSource {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Flags(u8);
+pub(crate) struct Flags(u16);
 
 impl Flags {
-    pub const REGISTER: u8 = 1;
-    pub const CONSTANT: u8 = 1 << 1;
-    pub const RELAXED: u8 = 1 << 2;
-    pub const EXACT: u8 = 1 << 3;
-    pub const SINK: u8 = 1 << 4;
-    pub const NEGATE: u8 = 1 << 5;
-    pub const SPECIAL: u8 = 1 << 6;
-    pub const SYMBOL: u8 = 1 << 7;
+    pub const REGISTER: u16 = 1;
+    pub const CONSTANT: u16 = 1 << 1;
+    pub const RELAXED: u16 = 1 << 2;
+    pub const EXACT: u16 = 1 << 3;
+    pub const SINK: u16 = 1 << 4;
+    pub const NEGATE: u16 = 1 << 5;
+    pub const SPECIAL: u16 = 1 << 6;
+    pub const SYMBOL: u16 = 1 << 7;
+    pub const SIZED: u16 = 1 << 8;
 
-    pub fn has(self, flag: u8) -> bool {
+    pub fn has(self, flag: u16) -> bool {
         self.0 & flag != 0
     }
 }

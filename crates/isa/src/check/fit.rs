@@ -354,7 +354,7 @@ impl Fitter<'_> {
             Operand::Unknown => return Ok(()),
             Operand::Integer(_) => {
                 let is_local = matches!(space, Space::Named(word) if word.text() == ".local");
-                return require(is_local || space == Space::Tensor, Flaw::ConstantAddress);
+                return require(is_local, Flaw::ConstantAddress);
             }
             Operand::Name(Name {
                 symbol,
@@ -482,7 +482,8 @@ fn takes_elements(value: &ExpectedValue, ty: Type) -> bool {
 
 fn can_be_neighbours(one: Type, other: Type) -> bool {
     let is_untyped = one.class() == TypeClass::Bits || other.class() == TypeClass::Bits;
-    one.bits() == other.bits()
+    let bits = |ty: Type| if ty == Type::Pred { 32 } else { ty.bits() };
+    bits(one) == bits(other)
         && (is_untyped || one == other || (one.is_integer() && other.is_integer()))
 }
 
