@@ -1,5 +1,6 @@
 //! Typed records, queries and checks for NVIDIA PTX.
 
+pub mod check;
 pub mod container;
 mod module;
 pub mod query;

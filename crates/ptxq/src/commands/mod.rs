@@ -1,5 +1,6 @@
 //! One module a subcommand, each with its `Args` and their `run`.
 
+mod check;
 mod dump;
 mod query;
 
@@ -11,6 +12,8 @@ pub enum Command {
     Query(query::Args),
     /// Show a module's records or its syntax tree
     Dump(dump::Args),
+    /// Report what ptxas would refuse
+    Check(check::Args),
 }
 
 impl Command {
@@ -18,6 +21,7 @@ impl Command {
         match self {
             Self::Query(args) => args.run(global),
             Self::Dump(args) => args.run(global),
+            Self::Check(args) => args.run(global),
         }
     }
 }

@@ -74,11 +74,7 @@ fn exit_statuses_tell_no_match_from_trouble() {
 fn damaged_text_is_searched_and_named() {
     let outcome = ptxq_on(&["-c", ALL], KERNEL.replace("2;", ", 2;"));
     assert_eq!((outcome.status, outcome.stdout.as_str()), (2, "3\n"));
-    assert!(
-        outcome.stderr.contains("<stdin>:4:"),
-        "{}",
-        outcome.stderr
-    );
+    assert!(outcome.stderr.contains("<stdin>:4:"), "{}", outcome.stderr);
 }
 
 #[test]

@@ -1,0 +1,53 @@
+//! `ptxq check`
+
+mod excerpt;
+mod listing;
+
+use crate::input::Inputs;
+use crate::{Global, Status};
+use ptx_tree::Parser;
+use ptx_tree::check::{self, Options, Severity};
+use ptx_tree::isa::{Target, Version};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Judge by this target, such as sm_80, in place of each module's own
+    #[arg(long, value_name = "TARGET")]
+    target: Option<Target>,
+    /// Judge by this version, such as 7.8, in place of each module's own
+    #[arg(long, value_name = "VERSION")]
+    ptx_version: Option<Version>,
+    /// One line a finding, as path:line:column: error[code]: message
+    #[arg(long, conflicts_with = "json")]
+    short: bool,
+    /// One JSON object a finding
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub fn run(self, global: &Global) -> anyhow::Result<Status> {
+        let run = self
+            .inputs
+            .for_each(global, Parser::new, |parser, input, out| {
+                let module = parser.parse(input.text());
+                let options = Options {
+                    target: self.target,
+                    version: self.ptx_version,
+                    byte_order_mark: input.source.byte_order_mark,
+                };
+                let findings = check::check(&module, &options);
+                match (self.json, self.short) {
+                    (true, _) => listing::print_json(&findings, input, out)?,
+                    (_, true) => listing::print_lines(&findings, input, out)?,
+                    _ => excerpt::print(&findings, input, out)?,
+                }
+                Ok(findings
+                    .iter()
+                    .all(|finding| finding.severity != Severity::Error))
+            })?;
+        Ok(run.status(|clean| !clean.contains(&false)))
+    }
+}
