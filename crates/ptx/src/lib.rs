@@ -2,15 +2,20 @@
 
 pub mod check;
 pub mod container;
+mod demangle;
+pub mod flow;
 mod module;
 pub mod query;
+mod select;
 mod source;
 mod span;
 pub mod syntax;
 
+pub use demangle::{demangle, short_name};
 pub use module::*;
 /// The instruction set: opcodes, modifiers, forms, targets and versions.
 pub use ptx_isa_table as isa;
+pub use select::{SelectError, Selector};
 pub use source::Source;
 pub use span::{Locator, Position, Span, line_at};
 /// The runtime that this crate links.

@@ -35,7 +35,7 @@ pub struct Module<'a> {
     text: Cow<'a, str>,
     pub(crate) tree: Tree<ShapeFacts>,
     /// Whether some `%name` is declared as other than a register.
-    has_percent_symbols: bool,
+    pub(crate) has_percent_symbols: bool,
     scopes: OnceLock<scope::Scopes>,
     locations: OnceLock<location::Locations>,
 }
