@@ -62,8 +62,10 @@ impl Inputs {
             .iter()
             .map(|member| member.arch().to_owned())
             .collect();
+        // A damaged stretch has no architecture, and may have held any.
         members.retain(|member| {
-            self.arch.is_empty() || self.arch.iter().any(|arch| arch == member.arch())
+            let wanted = |arch: &String| arch == member.arch();
+            self.arch.is_empty() || member.arch().is_empty() || self.arch.iter().any(wanted)
         });
         if members.is_empty() {
             present.sort();
