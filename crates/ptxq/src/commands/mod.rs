@@ -1,7 +1,9 @@
 //! One module a subcommand, each with its `Args` and their `run`.
 
 mod check;
+mod completions;
 mod dump;
+mod man;
 mod query;
 
 use crate::{Global, Status};
@@ -14,6 +16,10 @@ pub enum Command {
     Dump(dump::Args),
     /// Report what ptxas would refuse
     Check(check::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+    /// Print the manual page, or write one for every command
+    Man(man::Args),
 }
 
 impl Command {
@@ -22,6 +28,8 @@ impl Command {
             Self::Query(args) => args.run(global),
             Self::Dump(args) => args.run(global),
             Self::Check(args) => args.run(global),
+            Self::Completions(args) => args.run(),
+            Self::Man(args) => args.run(),
         }
     }
 }
