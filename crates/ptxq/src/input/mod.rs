@@ -43,9 +43,9 @@ impl Origin {
     }
 
     fn label(&self) -> String {
-        match (&self.member, &self.arch) {
-            (Some(member), Some(arch)) => format!("{}({member}, {arch})", self.path),
-            _ => self.path.clone(),
+        match &self.member {
+            Some(member) => format!("{}({member})", self.path),
+            None => self.path.clone(),
         }
     }
 }
