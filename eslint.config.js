@@ -12,4 +12,5 @@ export default [
     files: ['grammar.js'],
     languageOptions: {globals: Object.fromEntries(dsl.map(name => [name, 'readonly']))},
   },
+  {files: ['bindings/node/*.cjs'], languageOptions: {globals: {__dirname: 'readonly'}}},
 ];
