@@ -26,6 +26,7 @@ pub struct FormCompiler<'a> {
     pub operands: Vec<Mention>,
     slots: Vec<Slot>,
     ignored: Vec<Code>,
+    full_addresses: bool,
 }
 
 pub struct Head<'a> {
@@ -41,6 +42,7 @@ pub fn compile(head: &Head, rules: &[Line], scope: &Scope, out: &mut Output) -> 
         operands: Vec::new(),
         slots: Vec::new(),
         ignored: Vec::new(),
+        full_addresses: false,
     };
     head.line.read(|cursor| compiler.form(head, rules, cursor))
 }
@@ -90,11 +92,12 @@ impl FormCompiler<'_> {
         let form = format!(
             "Form{{opcode:Opcode::{},family:Family::{},syntax:{},summary:{},\
              name_parts:{name_parts},slots:{slots},parameters:{parameters},rules:{rules},\
-             ignored:{ignored},moves:{moves}}}",
+             ignored:{ignored},moves:{moves},full_addresses:{}}}",
             variant(opcode),
             variant(head.family),
             self.out.text(&syntax(&head.line.text)),
             self.out.text(head.summary),
+            self.full_addresses,
         );
         self.out
             .forms
@@ -198,6 +201,10 @@ impl FormCompiler<'_> {
             "require" => format!("Require({})", self.condition(cursor, line)?),
             "forbid" => format!("Forbid({})", self.condition(cursor, line)?),
             "ignores" => return self.ignore(cursor).map(|()| None),
+            "full_addresses" => {
+                self.full_addresses = true;
+                return Ok(None);
+            }
             _ => return self.order(cursor).map(|()| None),
         };
         let when = self.guard(cursor, line)?;

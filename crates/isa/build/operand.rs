@@ -118,23 +118,29 @@ impl FormCompiler<'_> {
             return Ok(format!("Accept::Braces({items})"));
         }
         if cursor.take("address") {
-            cursor.expect("(")?;
-            let space = if let Some(modifier) = cursor.modifier() {
-                format!("Fixed({})", self.out.word(modifier))
-            } else if cursor.take("tmem") {
-                "Tensor".to_owned()
-            } else if cursor.take("generic") {
-                "Slot(ABSENT)".to_owned()
-            } else {
-                format!("Slot({})", self.named_slot(cursor)?)
-            };
-            cursor.expect(")")?;
+            let space = self.space_source(cursor)?;
             let unified = cursor.take("unified");
             return Ok(format!(
-                "Accept::Address{{space:SpaceSource::{space},unified:{unified}}}"
+                "Accept::Address{{space:{space},unified:{unified}}}"
             ));
         }
         self.value(cursor, line)
+    }
+
+    /// `($space)`, `(.shared)`, `(tmem)` or `(generic)`.
+    fn space_source(&mut self, cursor: &mut Cursor) -> Result<Code> {
+        cursor.expect("(")?;
+        let space = if let Some(modifier) = cursor.modifier() {
+            format!("Fixed({})", self.out.word(modifier))
+        } else if cursor.take("tmem") {
+            "Tensor".to_owned()
+        } else if cursor.take("generic") {
+            "Slot(ABSENT)".to_owned()
+        } else {
+            format!("Slot({})", self.named_slot(cursor)?)
+        };
+        cursor.expect(")")?;
+        Ok(format!("SpaceSource::{space}"))
     }
 
     fn type_source(&mut self, cursor: &mut Cursor) -> Result<Code> {
@@ -157,7 +163,7 @@ impl FormCompiler<'_> {
         let ty = self.type_source(cursor)?;
         let needs = needs_in_parentheses(cursor, self.out)?;
         let needs = self.out.list("Needs", needs.into_iter().collect());
-        let mut length = Vec::new();
+        let (mut length, mut symbol_space) = (Vec::new(), Vec::new());
         if cursor.take("[") {
             length.push(self.expression(cursor, line)?);
             cursor.expect("]")?;
@@ -166,6 +172,9 @@ impl FormCompiler<'_> {
         loop {
             if let Some(flag) = FLAGS.iter().find(|flag| cursor.take(flag)) {
                 flags.push(format!("Flags::{}", flag.to_uppercase()));
+                if *flag == "symbol" && cursor.at("(") {
+                    symbol_space.push(self.space_source(cursor)?);
+                }
             } else if cursor.take("select") {
                 cursor.expect("(")?;
                 let name = cursor.slot().ok_or_else(|| cursor.expected("a set"))?;
@@ -183,7 +192,7 @@ impl FormCompiler<'_> {
         };
         Ok(format!(
             "Accept::Value(Value{{ty:TypeSource::{ty},length:{},flags:Flags({}),values:{},\
-             selectors:{},needs:{needs}}})",
+             selectors:{},symbol_space:{},needs:{needs}}})",
             self.out.list("Expression", length),
             if flags.is_empty() {
                 "0".to_owned()
@@ -192,6 +201,7 @@ impl FormCompiler<'_> {
             },
             self.out.list("ValueRange", values),
             self.out.list("Text", selectors),
+            self.out.list("SpaceSource", symbol_space),
         ))
     }
 

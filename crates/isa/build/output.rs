@@ -7,7 +7,7 @@ use std::fmt::Write;
 pub type Code = String;
 
 /// The entry types of `src/table.rs` that lists are made of.
-const POOLS: [&str; 16] = [
+const POOLS: [&str; 17] = [
     "Accept",
     "Alternative",
     "Choice",
@@ -18,6 +18,7 @@ const POOLS: [&str; 16] = [
     "Parameter",
     "Rule",
     "Slot",
+    "SpaceSource",
     "Target",
     "Test",
     "Text",

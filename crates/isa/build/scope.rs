@@ -28,8 +28,15 @@ pub struct Scope {
     pub groups: HashMap<String, Vec<Line>>,
 }
 
-const RULE_WORDS: [&str; 7] = [
-    "needs", "removed", "require", "forbid", "ordered", "ignores", "moves",
+const RULE_WORDS: [&str; 8] = [
+    "needs",
+    "removed",
+    "require",
+    "forbid",
+    "ordered",
+    "ignores",
+    "moves",
+    "full_addresses",
 ];
 
 impl Scope {

@@ -37,12 +37,19 @@ pub(crate) enum Space {
     Tensor,
 }
 
+impl Space {
+    pub fn spans_global(self) -> bool {
+        self == Self::Generic || matches!(self, Self::Named(word) if word.text() == ".global")
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct ExpectedValue {
     pub ty: Type,
     pub length: Length,
     pub rule: &'static Value,
     pub is_written: bool,
+    pub symbol_space: Option<Space>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -102,24 +109,23 @@ impl Binding {
             .collect()
     }
 
+    fn space(&self, source: &SpaceSource) -> Space {
+        match source {
+            SpaceSource::Slot(slot) => self.word(*slot).map_or(Space::Generic, Space::Named),
+            SpaceSource::Fixed(word) => Space::Named(*word),
+            SpaceSource::Tensor => Space::Tensor,
+        }
+    }
+
     fn way(&self, accept: &'static Accept, role: Role) -> Option<Way> {
         Some(match accept {
             Accept::Code(kind) => Way::Code(*kind),
             Accept::Braces(items) => Way::Braces(self.all_expected(items)),
             Accept::Brackets(items) => Way::Brackets(self.all_expected(items)),
-            Accept::Address { space, unified } => {
-                let space = match space {
-                    SpaceSource::Slot(slot) => {
-                        self.word(*slot).map_or(Space::Generic, Space::Named)
-                    }
-                    SpaceSource::Fixed(word) => Space::Named(*word),
-                    SpaceSource::Tensor => Space::Tensor,
-                };
-                Way::Address {
-                    space,
-                    unified: *unified,
-                }
-            }
+            Accept::Address { space, unified } => Way::Address {
+                space: self.space(space),
+                unified: *unified,
+            },
             Accept::Value(rule) => {
                 let ty = match rule.ty {
                     TypeSource::Fixed(ty) => ty,
@@ -134,6 +140,7 @@ impl Binding {
                     length,
                     rule,
                     is_written,
+                    symbol_space: rule.symbol_space.first().map(|space| self.space(space)),
                 })
             }
         })
@@ -215,8 +222,10 @@ impl ExpectedValue {
             takes_constant.then(|| format!("a constant{values}")),
             self.has(Flags::SPECIAL)
                 .then(|| "a special register".to_owned()),
-            self.has(Flags::SYMBOL)
-                .then(|| "a variable's name".to_owned()),
+            self.has(Flags::SYMBOL).then(|| match self.symbol_space {
+                Some(Space::Named(word)) => format!("a variable in `{}`", word.text()),
+                _ => "a variable's name".to_owned(),
+            }),
             self.has(Flags::SINK).then(|| "`_`".to_owned()),
         ];
         either(std::iter::once(register).chain(others.into_iter().flatten()))
@@ -273,6 +282,14 @@ impl Way {
 }
 
 impl Expected {
+    /// The ways to write it as a register or constant.
+    pub fn values(&self) -> impl Iterator<Item = &ExpectedValue> {
+        self.ways.iter().filter_map(|way| match way {
+            Way::Value(value) => Some(value),
+            _ => None,
+        })
+    }
+
     /// What may be written, in words.
     pub fn describe(&self) -> String {
         self.ways

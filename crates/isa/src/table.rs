@@ -98,6 +98,8 @@ pub struct Form {
     /// Modifiers that mean nothing here, but that ptxas lets pass.
     pub(crate) ignored: List<Word>,
     pub(crate) moves: Expression,
+    /// Its global and generic addresses must be as wide as the module's.
+    pub(crate) full_addresses: bool,
 }
 
 impl Form {
@@ -323,6 +325,8 @@ pub(crate) struct Value {
     pub needs: List<Needs>,
     pub values: List<ValueRange>,
     pub selectors: List<Text>,
+    /// The one state space whose variables may stand for their address, if it matters.
+    pub symbol_space: List<SpaceSource>,
 }
 
 pub(crate) enum TypeSource {

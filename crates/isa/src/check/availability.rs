@@ -85,7 +85,9 @@ pub(super) fn problem(
     place: Place,
     shortfall: Shortfall,
     requirement: &Requirement,
-    Environment { version, target }: Environment,
+    Environment {
+        version, target, ..
+    }: Environment,
 ) -> Problem {
     let version = version.unwrap_or(Version::LATEST);
     let target = target.map(|target| target.to_string()).unwrap_or_default();

@@ -26,6 +26,7 @@ pub(super) enum Flaw {
     Special,
     Unified,
     AddressBase,
+    NarrowAddress,
     ConstantAddress,
     Space,
     InputParameter,
@@ -166,6 +167,11 @@ impl Fault<'_> {
                     help.into(),
                 )
             }
+            Flaw::NarrowAddress => (
+                Code::AddressSize,
+                format!("{found} is too narrow for this address under `.address_size 64`"),
+                "use a 64-bit register".into(),
+            ),
             Flaw::ConstantAddress => {
                 let message = "only an address in `.local` can be a constant";
                 (
@@ -200,10 +206,7 @@ impl Fault<'_> {
     }
 
     fn value(&self) -> Option<&crate::expect::ExpectedValue> {
-        self.expected.ways.iter().find_map(|way| match way {
-            Way::Value(value) => Some(value),
-            _ => None,
-        })
+        self.expected.values().next()
     }
 
     fn values(&self) -> String {

@@ -12,6 +12,7 @@ pub(super) struct Fitter<'a> {
     pub operands: &'a [Operand],
     pub environment: Environment,
     pub opcode: Opcode,
+    pub refuses_32_bit_addresses: bool,
 }
 
 /// A flaw, and the position of the item that has it.
@@ -364,10 +365,15 @@ impl Fitter<'_> {
             _ => return Err(Flaw::AddressBase),
         };
         match symbol {
-            Symbol::Register { ty, lanes: 1 } => require(
-                is_address(ty) && (space != Space::Tensor || ty.bits() == 32),
-                Flaw::AddressBase,
-            ),
+            Symbol::Register { ty, lanes: 1 } => {
+                let is_narrow = ty.bits() == 32;
+                require(
+                    is_address(ty) && (space != Space::Tensor || is_narrow),
+                    Flaw::AddressBase,
+                )?;
+                let is_refused = is_narrow && self.refuses_32_bit_addresses && space.spans_global();
+                require(!is_refused, Flaw::NarrowAddress)
+            }
             Symbol::Special(special) if !special.has_axes() && is_address(special.ty()) => {
                 self.is_available(&special.row().needs)
             }
@@ -452,6 +458,12 @@ fn variable_as_value(
     let is_sum = suffix == Some(Suffix::Offset) && value.takes_constants();
     require(value.has(Flags::SYMBOL) || is_sum, Flaw::Kind)?;
     require(value.takes_integer() && value.ty != Type::Pred, Flaw::Type)?;
+    if let Some(Space::Named(word)) = value.symbol_space {
+        require(
+            StateSpace::from_modifier(word.text()) == Some(variable.space),
+            Flaw::Space,
+        )?;
+    }
     require(
         variable.ty.class() != TypeClass::Opaque || value.ty.bits() == 64,
         Flaw::Type,

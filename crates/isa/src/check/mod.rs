@@ -41,6 +41,8 @@ pub struct Environment {
     pub version: Option<Version>,
     /// The `.target`.
     pub target: Option<Target>,
+    /// The `.address_size`.
+    pub address_size: Option<u64>,
 }
 
 /// The verdict on an instruction's words, and what it expects of its operands.
@@ -48,6 +50,7 @@ pub struct Environment {
 pub struct Checker {
     environment: Environment,
     opcode: Opcode,
+    refuses_32_bit_addresses: bool,
     problems: Vec<Problem>,
     mnemonic: String,
     /// By operand, with a bit for each type of plain register that fits. Empty when a problem
@@ -63,6 +66,7 @@ impl Checker {
         let mut checker = Self {
             environment,
             opcode: decoded.opcode(),
+            refuses_32_bit_addresses: false,
             problems: mnemonic::problems(decoded),
             mnemonic: decoded.mnemonic(),
             operands: Vec::new(),
@@ -83,6 +87,11 @@ impl Checker {
             .extend(broken.map(|rule| combination::problem(binding, rule)));
         self.problems
             .extend(availability::of_instruction(binding, self.environment));
+        self.refuses_32_bit_addresses =
+            binding.form.full_addresses && self.environment.address_size == Some(64);
+        if self.refuses_32_bit_addresses && self.opcode == Opcode::Cvta {
+            self.problems.extend(narrow_conversion(decoded));
+        }
         let expected = binding
             .given()
             .filter_map(|parameter| binding.expected(parameter));
@@ -147,6 +156,7 @@ impl Checker {
                 operands,
                 environment: self.environment,
                 opcode: self.opcode,
+                refuses_32_bit_addresses: self.refuses_32_bit_addresses,
             };
             if let Err(fault) = fitter.operand(expected, position) {
                 problems.push(fault.problem(&fitter, &self.mnemonic, index));
@@ -156,8 +166,8 @@ impl Checker {
     }
 
     /// What the operands need beyond [`Decoded::requirement`], through special registers, handles
-    /// in registers and certain constants: for each such item of `operands`, its position and
-    /// requirement.
+    /// in registers and certain constants and types: for each such item of `operands`, its position
+    /// and requirement.
     pub fn operand_requirements(&self, operands: &[Operand]) -> Vec<(usize, Requirement)> {
         let mut found = Vec::new();
         let mut position = 0;
@@ -177,6 +187,13 @@ impl Checker {
             {
                 found.push((position + 1, Requirement::of(&value.rule.needs)));
             }
+            if let Some(Operand::Name(name)) = operands.get(position)
+                && let Symbol::Register { ty, .. } = name.symbol
+                && let Some(value) = expected.values().find(|value| value.takes_register(ty))
+                && !value.rule.needs.is_empty()
+            {
+                found.push((position, Requirement::of(&value.rule.needs)));
+            }
             position = operand::end_of(operands, position);
         }
         for (position, operand) in operands.iter().enumerate() {
@@ -193,6 +210,18 @@ impl Checker {
     }
 }
 
+fn narrow_conversion(decoded: &Decoded) -> Option<Problem> {
+    let position = decoded
+        .modifiers()
+        .iter()
+        .position(|it| it.text() == ".u32")?;
+    let message = "`cvta` cannot take `.u32` under `.address_size 64`".to_owned();
+    Some(
+        Problem::new(Code::AddressSize, Place::Modifier(position), message)
+            .with_replacement(".u64"),
+    )
+}
+
 fn plain_registers(expected: &Expected) -> u128 {
     let mut registers = 0;
     if expected
@@ -205,6 +234,7 @@ fn plain_registers(expected: &Expected) -> u128 {
     for way in &expected.ways {
         if let Way::Value(value) = way
             && value.length.takes_scalar()
+            && value.rule.needs.is_empty()
         {
             let fitting = Type::DECLARABLE
                 .iter()

@@ -98,6 +98,8 @@ spelled! {
         NotWritable = "not-writable",
         /// An address in the wrong state space.
         AddressSpace = "address-space",
+        /// A 32-bit address in a module of 64-bit addresses.
+        AddressSize = "address-size",
         /// A selector that the operand cannot take.
         InvalidSelector = "invalid-selector",
         /// The `.version` is too old.

@@ -38,6 +38,7 @@ pub fn check(module: &Module<'_>, options: &Options) -> Vec<Finding> {
         environment: Environment {
             version: options.version.or(header.version),
             target: options.target.or(header.target()),
+            address_size: header.address_size,
         },
         findings: Vec::new(),
     };
