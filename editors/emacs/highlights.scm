@@ -50,8 +50,8 @@
 
 ; Control flow
 
-"@" @font-lock-warning-face
-(guard ["!" (identifier) (register)] @font-lock-warning-face)
+"@" @font-lock-keyword-face
+(guard ["!" (identifier) (register)] @font-lock-keyword-face)
 (label name: (identifier) @font-lock-constant-face)
 (branch_targets (identifier) @font-lock-constant-face)
 (label_range name: (identifier) @font-lock-constant-face ["<" ">"] @font-lock-bracket-face)
