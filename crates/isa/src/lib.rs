@@ -32,6 +32,7 @@ mod rules;
 mod special;
 mod table;
 mod target;
+mod usage;
 
 pub use complete::{Completion, complete};
 pub use decoded::{Decoded, OperandShape};
@@ -48,3 +49,4 @@ pub use requirement::Requirement;
 pub use special::SpecialRegister;
 pub use table::Form;
 pub use target::{FeatureSet, ParseTargetError, ParseVersionError, Target, Version};
+pub use usage::Access;

@@ -91,6 +91,11 @@ impl Modifier {
         }
     }
 
+    /// The spelling of every modifier in the table, with its dot.
+    pub fn spellings() -> impl Iterator<Item = &'static str> + Clone {
+        Word::all().map(Word::text)
+    }
+
     /// The spelling, with its dot.
     pub fn text(&self) -> &str {
         &self.text

@@ -62,6 +62,10 @@ pub(crate) struct WordRow {
 }
 
 impl Word {
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        WORDS_BY_SPELLING.iter().copied()
+    }
+
     pub fn find(modifier: &str) -> Option<Self> {
         let compare = |word: &Word| {
             let text = word.row().text;
