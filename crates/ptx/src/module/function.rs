@@ -1,8 +1,10 @@
 //! Kernels, functions and their signatures.
 
 use super::{
-    Attribute, Block, Constant, Directive, Instruction, Item, Linkage, Name, Variable, unquoted,
+    Attribute, Block, Constant, Directive, DirectiveKind, Instruction, Item, Linkage, Name,
+    Statement, Variable, unquoted,
 };
+use crate::isa::{Target, TypeClass};
 use crate::syntax::{Field, Kind, Node};
 
 /// A kernel or a function, with a body or without.
@@ -133,13 +135,69 @@ impl<'m> Signature<'m> {
     }
 
     fn laid_out(self, field: Field) -> impl Iterator<Item = Parameter<'m>> + Clone {
-        self.list(field).scan(0u64, |end, variable| {
-            let offset = end
-                .checked_next_multiple_of(variable.align())
-                .unwrap_or(u64::MAX);
-            *end = offset.saturating_add(variable.size().unwrap_or(0));
-            Some(Parameter { variable, offset })
-        })
+        lay_out(self.list(field), self.origin(field))
+    }
+
+    /// From `sm_70` to `sm_90`, ptxas aligns a kernel's parameters within the constant bank,
+    /// not within their list. This is where the list starts, if that can matter.
+    fn origin(self, field: Field) -> u64 {
+        let is_kernel = || Function(self.0).kind() == FunctionKind::Entry;
+        if self.list(field).all(|variable| variable.align() <= 16) || !is_kernel() {
+            return 0;
+        }
+        let target = self
+            .0
+            .module
+            .statements()
+            .find_map(|statement| match statement {
+                Statement::Trivia(_) => None,
+                Statement::Directive(directive) => match directive.kind() {
+                    DirectiveKind::Target(words) => {
+                        Some(words.iter().find_map(|word| word.parse().ok()))
+                    }
+                    _ => None,
+                },
+                _ => Some(None),
+            });
+        // Longer lists go elsewhere in the bank.
+        let is_short = lay_out(self.list(field), 0).all(|parameter| parameter.end() <= 0x1100);
+        match target.flatten().map(Target::number) {
+            Some(70..=89) if is_short => 0x160,
+            Some(90) => 0x210,
+            _ => 0,
+        }
+    }
+}
+
+fn lay_out<'m>(
+    variables: impl Iterator<Item = Variable<'m>> + Clone,
+    origin: u64,
+) -> impl Iterator<Item = Parameter<'m>> + Clone {
+    variables.scan(0u64, move |end, variable| {
+        let mut parameter = Parameter {
+            variable,
+            offset: *end,
+        };
+        if !parameter.is_opaque() {
+            let address = end
+                .saturating_add(origin)
+                .checked_next_multiple_of(variable.align());
+            parameter.offset = address.map_or(u64::MAX, |address| address - origin);
+        }
+        *end = parameter.end();
+        Some(parameter)
+    })
+}
+
+impl Parameter<'_> {
+    /// The offset after its last byte. A `.texref`, `.samplerref` or `.surfref` has no bytes.
+    pub fn end(self) -> u64 {
+        let size = self.size().filter(|_| !self.is_opaque());
+        self.offset.saturating_add(size.unwrap_or(0))
+    }
+
+    fn is_opaque(self) -> bool {
+        self.ty().is_some_and(|ty| ty.class() == TypeClass::Opaque)
     }
 }
 
