@@ -109,6 +109,19 @@ pub struct SourceFile<'m> {
 }
 
 impl<'m> SourceFile<'m> {
+    /// The path behind its folder, with doubled backslashes made single.
+    pub fn full_path(&self) -> String {
+        let is_absolute = self.path.starts_with(['/', '\\']) || self.path.get(1..2) == Some(":");
+        let path = match self
+            .directory
+            .filter(|folder| !folder.is_empty() && !is_absolute)
+        {
+            Some(folder) => format!("{}/{}", folder.trim_end_matches('/'), self.path),
+            None => self.path.to_owned(),
+        };
+        path.replace(r"\\", r"\")
+    }
+
     pub(super) fn of(node: Node<'m>) -> Option<Self> {
         Some(Self {
             index: Constant::literal(node, Field::Index)?,

@@ -217,6 +217,22 @@ impl<'m> Instruction<'m> {
             .map(|(_, operand)| operand)
     }
 
+    /// The bits that one thread moves: [`Decoded::bits_moved`], or what `cp.async` copies.
+    #[inline]
+    pub fn width(self) -> Option<u32> {
+        if self.opcode() != Opcode::Cp {
+            return self.bits_moved();
+        }
+        let bytes = super::Constant::evaluate(self.operand("cp_size")?.syntax()).ok()?;
+        u32::try_from(bytes.as_u64()?).ok()?.checked_mul(8)
+    }
+
+    /// The name of its first state space, or `generic` if it uses a generic address.
+    pub fn space_name(self) -> Option<&'static str> {
+        let generic = || self.is_generic().then_some("generic");
+        self.space().map(|space| space.name()).or_else(generic)
+    }
+
     /// Its parts, if it is a `call`.
     pub fn call(self) -> Option<Call<'m>> {
         let node = self.syntax();

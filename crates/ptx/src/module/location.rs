@@ -14,6 +14,13 @@ pub struct Location<'m> {
     item: Item<'m>,
 }
 
+/// Equal when one `.loc` gives both, so that their chains are the same too.
+impl PartialEq for Location<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        (self.position, self.loc) == (other.position, other.loc)
+    }
+}
+
 pub(super) struct Locations {
     /// Each `.loc`, and each function, since a position does not outlive its function.
     marks: Vec<Mark>,

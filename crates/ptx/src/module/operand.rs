@@ -47,6 +47,28 @@ pub enum OperandKind<'m> {
     Unevaluated,
 }
 
+impl OperandKind<'_> {
+    /// The variant's name, as JSON gives it: `register`, `constant`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Register(_) => "register",
+            Self::Special(_) => "special",
+            Self::Symbol(_) => "symbol",
+            Self::Constant(_) => "constant",
+            Self::Address(_) => "address",
+            Self::Element(..) => "element",
+            Self::Vector => "vector",
+            Self::Handle => "handle",
+            Self::List => "list",
+            Self::Pair(..) => "pair",
+            Self::Negated(_) => "negated",
+            Self::Not(_) => "not",
+            Self::Sink => "sink",
+            Self::Unevaluated => "unevaluated",
+        }
+    }
+}
+
 /// A register operand.
 #[derive(Clone, Copy, Debug)]
 pub struct Register<'m> {
