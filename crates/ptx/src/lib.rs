@@ -4,6 +4,7 @@ pub mod check;
 pub mod container;
 mod demangle;
 pub mod flow;
+mod format;
 mod module;
 pub mod query;
 mod select;
@@ -12,6 +13,7 @@ mod span;
 pub mod syntax;
 
 pub use demangle::{demangle, short_name};
+pub use format::format;
 pub use module::*;
 /// The instruction set: opcodes, modifiers, forms, targets and versions.
 pub use ptx_isa_table as isa;

@@ -13,6 +13,7 @@ pub struct Source<'a> {
     pub byte_order_mark: Option<&'static str>,
     /// Whether malformed bytes, such as Latin-1 in a comment, became U+FFFD.
     pub lossy: bool,
+    bytes: &'a [u8],
 }
 
 impl<'a> Source<'a> {
@@ -24,6 +25,32 @@ impl<'a> Source<'a> {
             text,
             byte_order_mark,
             lossy,
+            bytes,
         }
+    }
+
+    /// The bytes of `rewritten`, with the malformed bytes of UTF-8 text put back in place of
+    /// U+FFFD. It must hold every comment and string in order, as [`format`](crate::format) does.
+    pub fn with_saved_bytes(&self, rewritten: String) -> Vec<u8> {
+        const REPLACEMENT: &str = "\u{FFFD}";
+        if !self.lossy || !self.is_utf8() {
+            return rewritten.into_bytes();
+        }
+        let mut originals = self.bytes.utf8_chunks().flat_map(|chunk| {
+            let written = chunk.valid().matches(REPLACEMENT).map(str::as_bytes);
+            written.chain(Some(chunk.invalid()).filter(|bytes| !bytes.is_empty()))
+        });
+        let mut pieces = rewritten.split(REPLACEMENT);
+        let mut bytes = Vec::from(pieces.next().unwrap_or_default());
+        for piece in pieces {
+            bytes.extend_from_slice(originals.next().unwrap_or(REPLACEMENT.as_bytes()));
+            bytes.extend_from_slice(piece.as_bytes());
+        }
+        bytes
+    }
+
+    /// Whether the bytes were read as UTF-8.
+    pub fn is_utf8(&self) -> bool {
+        self.byte_order_mark.is_none_or(|name| name == "UTF-8")
     }
 }

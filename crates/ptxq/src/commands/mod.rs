@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod dump;
+mod fmt;
 mod man;
 mod query;
 
@@ -14,6 +15,8 @@ pub enum Command {
     Query(query::Args),
     /// Show a module's records or its syntax tree
     Dump(dump::Args),
+    /// Lay modules out in the canonical style
+    Fmt(fmt::Args),
     /// Report what ptxas would refuse
     Check(check::Args),
     /// Print a shell's completion script
@@ -27,6 +30,7 @@ impl Command {
         match self {
             Self::Query(args) => args.run(global),
             Self::Dump(args) => args.run(global),
+            Self::Fmt(args) => args.run(global),
             Self::Check(args) => args.run(global),
             Self::Completions(args) => args.run(),
             Self::Man(args) => args.run(),

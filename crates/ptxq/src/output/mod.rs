@@ -10,6 +10,7 @@ pub use lines::LinePrinter;
 pub use listing::Listing;
 pub use printer::Printer;
 
+use crate::input::Input;
 use anstyle::Style;
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -115,6 +116,18 @@ impl Output<'_> {
     pub fn text(&mut self, text: &str) -> &mut Self {
         push_harmless(&mut self.buffer, text);
         self
+    }
+
+    /// A whole module made from `input`: byte for byte for a file or pipe, as text for a terminal.
+    pub fn document(&mut self, input: &Input<'_>, bytes: &[u8]) -> io::Result<()> {
+        if input.is_one_of_many {
+            let label = input.label.replace('\n', " ");
+            self.plain("// ").text(&label).end_line()?;
+        }
+        if self.is_terminal() {
+            return self.text(&String::from_utf8_lossy(bytes)).offer_if_full();
+        }
+        (bytes.chunks(BUFFER_BYTES)).try_for_each(|chunk| self.write_all(chunk))
     }
 
     /// Text from an input, in a style if there is colour.
