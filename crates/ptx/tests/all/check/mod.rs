@@ -1,0 +1,34 @@
+//! The checker against ptxas's verdicts, recorded and live.
+
+mod differential;
+mod edits;
+mod ptxas;
+
+use ptx_tree::check::{Finding, Options, Severity, check};
+use ptx_tree::{Module, Source};
+use std::path::{Path, PathBuf};
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../../test/check")
+        .join(name)
+}
+
+/// The rows of a table in `test/check`, less its heading.
+fn rows(name: &str) -> Vec<Vec<String>> {
+    let table = std::fs::read_to_string(fixture(name)).unwrap();
+    let cells = |row: &str| row.split('\t').map(str::to_owned).collect();
+    table.lines().skip(1).map(cells).collect()
+}
+
+/// The errors in a file's bytes.
+fn errors(bytes: impl AsRef<[u8]>) -> Vec<Finding> {
+    let source = Source::decode(bytes.as_ref());
+    let options = Options {
+        byte_order_mark: source.byte_order_mark,
+        ..Options::default()
+    };
+    let mut findings = check(&Module::parse(source.text), &options);
+    findings.retain(|finding| finding.severity == Severity::Error);
+    findings
+}
