@@ -7,11 +7,11 @@
 //! ```
 //! use ptx_isa_table::{Decoded, OperandShape::Name, Role, Rounding, Type};
 //!
-//! let fma = Decoded::new("fma", &[".f64", ".rn"], &[Name; 4]);
-//! assert_eq!(fma.types(), [Type::F64]);
+//! let fma = Decoded::new("fma", &[".f32", ".rn"], &[Name; 4]);
+//! assert_eq!(fma.types(), [Type::F32]);
 //! assert_eq!(fma.rounding(), Some(Rounding::Rn));
 //! assert_eq!(fma.operand_role(0), Role::Write);
-//! assert_eq!(fma.requirement().to_string(), "PTX 1.4 and sm_13 or later");
+//! assert_eq!(fma.requirement().to_string(), "PTX 2.0 and sm_20 or later");
 //! ```
 //!
 //! The forms live in `table/*.isa`, in the notation that `table/README.md` describes. The build

@@ -51,6 +51,12 @@ impl Fitter<'_> {
                     Ok(())
                 }
             }
+            // ptxas overlooks a discarded second result.
+            (Operand::Pair, None)
+                if self.at(end_of(self.operands, position + 1)) == Operand::Sink =>
+            {
+                self.any_way(expected, position + 1)
+            }
             (_, Some(partner)) if !partner.optional => fault(Flaw::NotAPair),
             _ => self.any_way(expected, position),
         }
