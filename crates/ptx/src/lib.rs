@@ -3,17 +3,21 @@
 pub mod check;
 pub mod container;
 mod demangle;
+pub mod find;
 pub mod flow;
 mod format;
+mod globals;
 mod module;
 pub mod query;
 mod select;
 mod source;
 mod span;
+pub mod stats;
 pub mod syntax;
 
 pub use demangle::{demangle, short_name};
 pub use format::format;
+pub use globals::Global;
 pub use module::*;
 /// The instruction set: opcodes, modifiers, forms, targets and versions.
 pub use ptx_isa_table as isa;

@@ -100,6 +100,19 @@ impl<'m> ControlFlow<'m> {
         &self.instructions[block.instructions.clone()]
     }
 
+    /// The block that holds an instruction of this graph.
+    pub fn block_of(&self, instruction: Instruction<'_>) -> Option<&BasicBlock<'m>> {
+        let item = instruction.item.index;
+        let index = self
+            .instructions
+            .binary_search_by_key(&item, |it| it.item.index)
+            .ok()?;
+        self.blocks.get(
+            self.blocks
+                .partition_point(|block| block.instructions.end <= index),
+        )
+    }
+
     /// How many loops are around a block.
     pub fn loop_depth(&self, block: &BasicBlock<'_>) -> u32 {
         block

@@ -220,11 +220,17 @@ impl<'m> Instruction<'m> {
     /// The bits that one thread moves: [`Decoded::bits_moved`], or what `cp.async` copies.
     #[inline]
     pub fn width(self) -> Option<u32> {
-        if self.opcode() != Opcode::Cp {
+        if self.width_is_fixed() {
             return self.bits_moved();
         }
         let bytes = super::Constant::evaluate(self.operand("cp_size")?.syntax()).ok()?;
         u32::try_from(bytes.as_u64()?).ok()?.checked_mul(8)
+    }
+
+    /// Whether every instruction of its shape has the same [`Instruction::width`].
+    #[inline]
+    pub fn width_is_fixed(self) -> bool {
+        self.opcode() != Opcode::Cp
     }
 
     /// The name of its first state space, or `generic` if it uses a generic address.

@@ -85,6 +85,9 @@ impl Module<'_> {
 }
 
 impl<'m> Location<'m> {
+    /// How much of a [`Location::chain`] is worth following for every instruction.
+    pub const LONGEST_CHAIN: usize = 256;
+
     pub(super) fn of(item: Item<'m>) -> Option<Self> {
         let marks = &item.module.locations().marks;
         let index = marks
