@@ -1,11 +1,16 @@
 //! One module a subcommand, each with its `Args` and their `run`.
 
+mod cfg;
 mod check;
 mod completions;
 mod dump;
+mod find;
 mod fmt;
+mod ls;
 mod man;
 mod query;
+mod selection;
+mod stats;
 
 use crate::{Global, Status};
 
@@ -13,6 +18,14 @@ use crate::{Global, Status};
 pub enum Command {
     /// Run a tree-sitter query (the default command)
     Query(query::Args),
+    /// Find instructions by opcode, modifiers and what they do
+    Find(find::Args),
+    /// List kernels, functions and variables, with their signatures
+    Ls(ls::Args),
+    /// Count each function's instructions, memory accesses and declared storage
+    Stats(stats::Args),
+    /// Print a function's control-flow graph as Graphviz DOT
+    Cfg(cfg::Args),
     /// Show a module's records or its syntax tree
     Dump(dump::Args),
     /// Lay modules out in the canonical style
@@ -29,6 +42,10 @@ impl Command {
     pub fn run(self, global: &Global) -> anyhow::Result<Status> {
         match self {
             Self::Query(args) => args.run(global),
+            Self::Find(args) => args.run(global),
+            Self::Ls(args) => args.run(global),
+            Self::Stats(args) => args.run(global),
+            Self::Cfg(args) => args.run(global),
             Self::Dump(args) => args.run(global),
             Self::Fmt(args) => args.run(global),
             Self::Check(args) => args.run(global),

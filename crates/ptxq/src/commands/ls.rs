@@ -1,0 +1,316 @@
+//! `ptxq ls`
+
+use super::selection::{Selection, kind_word};
+use crate::input::{Input, Inputs, Origin};
+use crate::output::{Output, style};
+use crate::{Global, Status};
+use ptx_tree::isa::{StateSpace, Type};
+use ptx_tree::{
+    Function, FunctionKind, Global as Named, Linkage, Locator, Module, Parameter, Parser, Pointer,
+    Variable, demangle,
+};
+use serde::Serialize;
+use std::collections::{BTreeMap, HashSet};
+use std::io::{self, Write};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    selection: Selection,
+    /// List only these kinds
+    #[arg(long, value_delimiter = ',')]
+    kind: Vec<Kind>,
+    /// List only what the linker or the driver must supply
+    #[arg(short, long)]
+    unresolved: bool,
+    /// One line for each, without parameters and template arguments
+    #[arg(short, long, conflicts_with = "json")]
+    short: bool,
+    /// Print JSON Lines
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    #[value(alias = "kernel")]
+    Entry,
+    #[value(alias = "function")]
+    Func,
+    Variable,
+}
+
+impl Kind {
+    fn of(named: Named<'_>) -> Self {
+        match named.function().map(Function::kind) {
+            Some(FunctionKind::Entry) => Self::Entry,
+            Some(FunctionKind::Func) => Self::Func,
+            None => Self::Variable,
+        }
+    }
+}
+
+impl Args {
+    pub fn run(self, global: &Global) -> anyhow::Result<Status> {
+        let run = self
+            .inputs
+            .for_each(global, Parser::new, |parser, input, out| {
+                let module = input.parse(parser, out);
+                let listed = self.listed(&module);
+                if !self.json && !listed.is_empty() {
+                    print_heading(input, &module, out)?;
+                }
+                let mut locator = Locator::new(input.text());
+                for &named in &listed {
+                    let line = locator.position(named.start()).line;
+                    if self.json {
+                        out.json(&Record::of(&input.origin, named, line))?;
+                        out.end_line()?;
+                    } else {
+                        self.print(named, line, out)?;
+                    }
+                }
+                Ok(!listed.is_empty())
+            })?;
+        self.selection.finish()?;
+        let is_filtered = self.unresolved || !self.kind.is_empty();
+        Ok(run.status(|any| !is_filtered || any.contains(&true)))
+    }
+
+    fn listed<'m>(&self, module: &'m Module<'m>) -> Vec<Named<'m>> {
+        let selected = self
+            .selection
+            .functions(module)
+            .map(HashSet::<_>::from_iter);
+        let mut listed = module.globals();
+        listed.retain(|&named| {
+            let is_among = |all: &HashSet<_>| named.function().is_some_and(|it| all.contains(&it));
+            selected.as_ref().is_none_or(is_among)
+                && (self.kind.is_empty() || self.kind.contains(&Kind::of(named)))
+                && (!self.unresolved || named.is_unresolved())
+        });
+        listed
+    }
+
+    fn print(&self, named: Named<'_>, line: u32, out: &mut Output<'_>) -> io::Result<()> {
+        let name = named.name();
+        let readable = if self.short {
+            ptx_tree::short_name(name)
+        } else {
+            demangle(name)
+        };
+        write!(
+            out,
+            "{line:>7}  {:<9} ",
+            named.function().map_or("variable", kind_word)
+        )?;
+        out.styled(style::NAME, readable.as_deref().unwrap_or(name));
+        match named {
+            Named::Function(function) => {
+                for directive in function.signature().directives() {
+                    out.plain("  ").text(&one_line(directive.text()));
+                }
+            }
+            Named::Alias(_, target) => drop(out.plain("  alias of ").text(target)),
+            Named::Variable(variable) => print_storage(variable, out)?,
+        }
+        if named.is_unresolved() {
+            out.plain("  ").styled(style::ERROR, "unresolved");
+        }
+        out.end_line()?;
+        if self.short {
+            return Ok(());
+        }
+        if readable.is_some() {
+            out.plain(INDENT).styled(style::FAINT, name);
+            out.end_line()?;
+        }
+        named
+            .function()
+            .map_or(Ok(()), |function| print_signature(function, out))
+    }
+}
+
+/// As wide as a line number and a kind.
+const INDENT: &str = "                   ";
+
+fn print_heading(input: &Input<'_>, module: &Module<'_>, out: &mut Output<'_>) -> io::Result<()> {
+    let header = module.header();
+    out.styled(style::PATH, &input.label);
+    out.plain(":");
+    if let Some(version) = header.version {
+        write!(out, " PTX {version}")?;
+    }
+    if !header.targets.is_empty() {
+        out.plain(" for ").text(&header.targets.join(", "));
+    }
+    out.end_line()
+}
+
+fn print_storage(variable: Variable<'_>, out: &mut Output<'_>) -> io::Result<()> {
+    out.plain("  .")
+        .plain(variable.space().map_or("?", StateSpace::name));
+    out.plain(" ").plain(&type_text(variable));
+    match variable.size() {
+        Some(size) => write!(out, ", size {size}")?,
+        None => drop(out.plain(", unsized")),
+    }
+    write!(out, ", align {}", variable.align())
+}
+
+fn print_signature(function: Function<'_>, out: &mut Output<'_>) -> io::Result<()> {
+    let signature = function.signature();
+    let results = signature.results().map(|result| (result, true));
+    for (parameter, is_result) in results.chain(signature.parameters().map(|it| (it, false))) {
+        let place = if is_result {
+            "result".to_owned()
+        } else {
+            format!("+{}", parameter.offset)
+        };
+        let size = parameter
+            .size()
+            .map_or("?".to_owned(), |size| size.to_string());
+        let (align, ty) = (parameter.align(), type_text(*parameter));
+        write!(
+            out,
+            "{INDENT}{place:<6} size {size:<4} align {align:<3} {ty:<9} "
+        )?;
+        // Compilers repeat the function's name, however long, in each parameter's.
+        match parameter.name().strip_prefix(function.name()) {
+            Some(rest) if function.name().len() > 24 => out.plain("…").text(rest),
+            _ => out.text(parameter.name()),
+        };
+        if let Some(Pointer { space, align }) = parameter.pointer() {
+            write!(
+                out,
+                "  points to {}",
+                space.map_or("generic", StateSpace::name)
+            )?;
+            align.map_or(Ok(()), |align| write!(out, ", align {align}"))?;
+        }
+        out.end_line()?;
+    }
+    Ok(())
+}
+
+/// `.v4.f32[8]`
+fn type_text(variable: Variable<'_>) -> String {
+    let mut text = variable
+        .vector()
+        .map(|length| format!(".v{length}"))
+        .unwrap_or_default();
+    text.extend([".", variable.ty().map_or("?", Type::name)]);
+    for length in variable.dimensions() {
+        text += &length.map_or("[]".to_owned(), |length| format!("[{length}]"));
+    }
+    text
+}
+
+fn one_line(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
+}
+
+#[derive(Serialize)]
+struct Record<'a> {
+    #[serde(flatten)]
+    origin: &'a Origin,
+    kind: Kind,
+    name: &'a str,
+    demangled: Option<String>,
+    line: u32,
+    linkage: Option<Linkage>,
+    unresolved: bool,
+    params: Vec<ParameterRecord<'a>>,
+    #[serde(flatten)]
+    details: Details<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Details<'a> {
+    Function {
+        results: Vec<ParameterRecord<'a>>,
+        /// Launch bounds and their like, without the dot.
+        directives: BTreeMap<&'a str, Vec<u64>>,
+        alias_of: Option<&'a str>,
+    },
+    Variable(Storage),
+}
+
+#[derive(Serialize)]
+struct Storage {
+    size: Option<u64>,
+    align: u64,
+    space: Option<StateSpace>,
+    #[serde(rename = "type")]
+    ty: String,
+}
+
+#[derive(Serialize)]
+struct ParameterRecord<'a> {
+    name: &'a str,
+    offset: u64,
+    #[serde(flatten)]
+    storage: Storage,
+    pointer: Option<Pointer>,
+}
+
+impl Storage {
+    fn of(variable: Variable<'_>) -> Self {
+        Self {
+            size: variable.size(),
+            align: variable.align(),
+            space: variable.space(),
+            ty: type_text(variable),
+        }
+    }
+}
+
+impl<'a> ParameterRecord<'a> {
+    fn of(parameter: Parameter<'a>) -> Self {
+        Self {
+            name: parameter.name(),
+            offset: parameter.offset,
+            storage: Storage::of(*parameter),
+            pointer: parameter.pointer(),
+        }
+    }
+}
+
+impl<'a> Record<'a> {
+    fn of(origin: &'a Origin, named: Named<'a>, line: u32) -> Self {
+        let of_function = |function: Function<'a>, alias_of| Details::Function {
+            results: function
+                .signature()
+                .results()
+                .map(ParameterRecord::of)
+                .collect(),
+            directives: (function.signature().directives())
+                .map(|it| (it.name().trim_start_matches('.'), it.values().collect()))
+                .collect(),
+            alias_of,
+        };
+        let (linkage, details) = match named {
+            Named::Function(function) => (function.linkage(), of_function(function, None)),
+            Named::Alias(alias, target) => (alias.linkage(), of_function(alias, Some(target))),
+            Named::Variable(variable) => {
+                (variable.linkage(), Details::Variable(Storage::of(variable)))
+            }
+        };
+        let parameters = named.function().into_iter().flat_map(Function::parameters);
+        Self {
+            origin,
+            kind: Kind::of(named),
+            name: named.name(),
+            demangled: demangle(named.name()),
+            line,
+            linkage,
+            unresolved: named.is_unresolved(),
+            params: parameters.map(ParameterRecord::of).collect(),
+            details,
+        }
+    }
+}

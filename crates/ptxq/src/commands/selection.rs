@@ -1,0 +1,86 @@
+//! `--kernel` and `--callees`, and how functions are named to people.
+
+use ptx_tree::flow::CallGraph;
+use ptx_tree::{Function, FunctionKind, Module, SelectError, Selector};
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
+
+#[derive(clap::Args)]
+pub struct Selection {
+    /// Only this kernel or function, by mangled name, source name or glob; may be repeated
+    #[arg(short, long = "kernel", value_name = "NAME")]
+    kernels: Vec<Selector>,
+    /// With --kernel, also the functions that it may call
+    #[arg(long, requires = "kernels")]
+    callees: bool,
+    #[arg(skip)]
+    seen: Mutex<Seen>,
+}
+
+/// What the modules so far have had.
+#[derive(Default)]
+struct Seen {
+    /// Indices into `kernels`.
+    matched: BTreeSet<usize>,
+    /// Kept to suggest, while some selector has not matched.
+    names: BTreeSet<String>,
+}
+
+impl Selection {
+    /// The selected functions in source order, or nothing without `--kernel`.
+    pub fn functions<'m>(&self, module: &'m Module<'m>) -> Option<Vec<Function<'m>>> {
+        if self.kernels.is_empty() {
+            return None;
+        }
+        let selected: Vec<_> = self.kernels.iter().map(|it| it.select(module)).collect();
+        let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        let matched = (0..selected.len()).filter(|&index| !selected[index].is_empty());
+        seen.matched.extend(matched);
+        if seen.matched.len() < self.kernels.len() {
+            seen.names
+                .extend(with_bodies(module).map(|it| it.name().to_owned()));
+        }
+        drop(seen);
+        let mut functions = selected.concat();
+        if self.callees && !functions.is_empty() {
+            return Some(CallGraph::of(module).reachable(functions));
+        }
+        functions.sort_by_key(|function| function.span());
+        functions.dedup();
+        Some(functions)
+    }
+
+    /// Fails if a selector has matched in no module.
+    pub fn finish(&self) -> Result<(), SelectError> {
+        let seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        match (0..self.kernels.len()).find(|index| !seen.matched.contains(index)) {
+            Some(index) => Err(self.kernels[index].no_match(seen.names.iter().map(String::as_str))),
+            None => Ok(()),
+        }
+    }
+}
+
+pub fn with_bodies<'m>(module: &'m Module<'m>) -> impl Iterator<Item = Function<'m>> {
+    module
+        .functions()
+        .filter(|function| function.body().is_some())
+}
+
+/// The demangled name; without its arguments if they would fill the screen.
+pub fn readable_name(name: &str) -> String {
+    // A mangled name is seldom longer than what it stands for.
+    let whole = (name.len() <= 120)
+        .then(|| ptx_tree::demangle(name))
+        .flatten();
+    whole
+        .filter(|whole| whole.len() <= 120)
+        .or_else(|| ptx_tree::short_name(name).map(|short| short + "(…)"))
+        .unwrap_or_else(|| name.to_owned())
+}
+
+pub fn kind_word(function: Function<'_>) -> &'static str {
+    match function.kind() {
+        FunctionKind::Entry => "kernel",
+        FunctionKind::Func => "function",
+    }
+}
