@@ -2,3 +2,5 @@
 
 mod check;
 mod container;
+mod paths;
+mod support;

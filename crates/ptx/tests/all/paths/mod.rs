@@ -1,0 +1,116 @@
+//! Shapes are a cache, so they must never show.
+
+mod generate;
+mod limits;
+mod stock;
+
+use crate::support::{outside, ptx_files, read, repository};
+use fastrand::Rng;
+use ptx_tree::query::Query;
+use ptx_tree::{Parser, syntax};
+use stock::{Pair, QUERIES, assert_same_syntax};
+
+/// `PTX_SEED` tries other cases.
+fn seeded() -> Rng {
+    Rng::with_seed(std::env::var("PTX_SEED").map_or(1, |seed| seed.parse().unwrap()))
+}
+
+fn pairs() -> Vec<Pair> {
+    QUERIES
+        .iter()
+        .map(|query| Pair::new(query).unwrap())
+        .collect()
+}
+
+fn assert_same_matches<'a>(pairs: impl IntoIterator<Item = &'a Pair>, text: &str) {
+    let tree = syntax::parser().parse(text, None).unwrap();
+    pairs
+        .into_iter()
+        .for_each(|pair| pair.assert_same_matches(text, &tree));
+}
+
+#[test]
+fn generated_and_damaged_text_has_stock_syntax() {
+    let (mut rng, mut parser) = (seeded(), Parser::new());
+    let mut sound = 0;
+    for _ in 0..1500 {
+        let text = generate::text(&mut rng);
+        sound += usize::from(parser.parse(&text).errors().is_empty());
+        assert_same_syntax(&mut parser, &text);
+        assert_same_syntax(&mut parser, &generate::damage(&text, &mut rng));
+    }
+    assert!(sound > 1000, "only {sound} generated texts were sound");
+}
+
+#[test]
+fn generated_and_damaged_text_has_stock_matches() {
+    let (mut rng, pairs) = (seeded(), pairs());
+    for _ in 0..60 {
+        let text = generate::text(&mut rng);
+        assert_same_matches(&pairs, &text);
+        assert_same_matches(&pairs, &generate::damage(&text, &mut rng));
+    }
+}
+
+#[test]
+fn generated_queries_have_stock_matches() {
+    let mut rng = seeded();
+    let pairs: Vec<_> = (0..250)
+        .filter_map(|_| Pair::new(&generate::query(&mut rng)))
+        .collect();
+    assert!(pairs.len() > 150);
+    for _ in 0..3 {
+        // The padding makes the plain path cut the text into pieces.
+        let parts = [0; 2]
+            .map(|_| generate::text(&mut rng) + &" ".repeat(17_000) + ".entry cut() { ret; }");
+        assert_same_matches(&pairs, &parts.concat());
+    }
+}
+
+#[test]
+fn compiler_output_is_read_as_stock_reads_it() {
+    let (mut rng, pairs, mut parser) = (seeded(), pairs(), Parser::new());
+    for path in ptx_files(repository().join("test/fixtures/generated")) {
+        let text = read(path);
+        assert_same_syntax(&mut parser, &text);
+        assert_same_matches(&pairs, &text);
+        for _ in 0..10 {
+            assert_same_syntax(&mut parser, &generate::damage(&text, &mut rng));
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs PTX_SHARED"]
+fn the_corpus_is_read_as_stock_reads_it() {
+    let (pairs, mut parser) = (pairs(), Parser::new());
+    parser.set_parallel(true);
+    for (index, path) in ptx_files(outside("PTX_SHARED")).into_iter().enumerate() {
+        let text = read(path);
+        assert_same_syntax(&mut parser, &text);
+        let other = (text.len() < 100_000).then(|| &pairs[index % pairs.len()]);
+        assert_same_matches(other.into_iter().chain(&pairs[..1]), &text);
+    }
+}
+
+#[test]
+fn twins_share_one_shape() {
+    let text: String = (0..500)
+        .map(|n| format!("$L{n}:\n\tadd.s32 %r{n}, %rd{}, {};\n", n * 7, n * n))
+        .collect();
+    assert_eq!(Parser::new().parse(&text).shape_count(), 2);
+}
+
+#[test]
+fn any_predicates_need_one_node_to_pass() {
+    let count = |predicate| {
+        let query = Query::new(&format!("(instruction modifier: (_)+ @m ({predicate}))")).unwrap();
+        query
+            .searcher()
+            .search("ld.global.u32 a, [b]; add.u32 a, a, 1; neg.s32 a, a;")
+            .count()
+    };
+    assert_eq!(count(r#"#any-eq? @m ".u32""#), 2);
+    assert_eq!(count(r#"#eq? @m ".u32""#), 1);
+    assert_eq!(count(r#"#any-not-match? @m "32""#), 1);
+}
