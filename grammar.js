@@ -545,7 +545,9 @@ export default grammar({
     // Each integer brings its comma, so the run cannot end on the first term of an expression.
     integer_run: _ => {
       const item = '-?(0[xX][\\da-fA-F]+|\\d+),';
-      return new RegExp(`${item}([ \\t\\r\\n]*${item}){${INTEGER_RUN_LENGTH - 1},}`);
+      const next = `([ \\t\\r\\n]*${item})`;
+      // Tree-sitter reads {n,} as {n}.
+      return new RegExp(`${item}${next}{${INTEGER_RUN_LENGTH - 1}}${next}*`);
     },
 
     float: _ => token(choice(

@@ -10189,6 +10189,13 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       END_STATE();
     case 1029:
       ACCEPT_TOKEN(sym_integer_run);
+      if (lookahead == '-') ADVANCE(144);
+      if (lookahead == '0') ADVANCE(81);
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(127);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(82);
       END_STATE();
     case 1030:
       ACCEPT_TOKEN(sym_float);

@@ -47,6 +47,19 @@ impl Element<'_> {
             }
     }
 
+    /// Whether one round of it can match no node, on which tree-sitter would loop for ever.
+    fn may_be_empty(&self) -> bool {
+        let mut children = self
+            .children
+            .iter()
+            .map(|child| child.optional || child.may_be_empty());
+        match self.head {
+            Head::Node(_) => false,
+            Head::Sequence => children.all(|empty| empty),
+            Head::Alternatives => children.any(|empty| empty),
+        }
+    }
+
     fn always_captures(&self) -> bool {
         let mut children = self.children.iter().map(Self::always_captures);
         !self.optional
@@ -58,10 +71,24 @@ impl Element<'_> {
                 })
     }
 
-    /// Where to add a capture, if a match might otherwise have no place. On a single node it
-    /// does not change what matches.
+    fn ever_captures(&self) -> bool {
+        self.captured || self.children.iter().any(Self::ever_captures)
+    }
+
+    fn has_one_root(&self) -> bool {
+        matches!(self.head, Head::Node(_)) || self.only_child().is_some_and(Self::has_one_root)
+    }
+
+    /// Where to add a capture, if a match might otherwise have no place. Tree-sitter drops a
+    /// match whose captures are among another's, so one is added only where all get it alike.
     pub(super) fn needs_locator(&self) -> Option<usize> {
-        (self.is_one_node() && !self.always_captures()).then_some(self.end)
+        let is_harmless = self.is_one_node() && (self.has_one_root() || !self.ever_captures());
+        (is_harmless && !self.always_captures()).then_some(self.end)
+    }
+
+    /// Whether every match has a place.
+    pub(super) fn is_located(&self) -> bool {
+        self.always_captures() || self.needs_locator().is_some()
     }
 }
 
@@ -113,6 +140,10 @@ impl<'a> Outline<'a> {
                 ("(", _) => list.children.extend(self.parenthesized(depth + 1)?),
                 (".", _) => list.anchored = true,
                 ("?", Some(last)) => last.optional = true,
+                ("+" | "*", Some(last)) if last.may_be_empty() => {
+                    let message = "this repeats a pattern that may match nothing";
+                    return Err(QueryError::new((self.at - 1..self.at).into(), message));
+                }
                 ("+", Some(last)) => last.repeated = true,
                 ("*", Some(last)) => (last.optional, last.repeated) = (true, true),
                 (_, Some(last)) if token.starts_with('@') => last.captured = true,

@@ -15,10 +15,9 @@ pub(super) enum Reach {
 
 impl Reach {
     pub(super) fn of(patterns: &[Element<'_>]) -> Self {
-        if patterns
-            .iter()
-            .all(|pattern| pattern.is_one_node() && stays_in_statement(pattern))
-        {
+        if patterns.iter().all(|pattern| {
+            pattern.is_one_node() && pattern.is_located() && stays_in_statement(pattern)
+        }) {
             return Self::Statement;
         }
         if patterns.iter().any(may_be_module) {

@@ -103,8 +103,7 @@ fn link<N>(tree: &mut Tree<N>, text: &str, scanned: bool) -> Vec<Range<usize>> {
                         doubts.close(tree.blocks[block]);
                     }
                 }
-                // Something inside the last function closed it early.
-                None => doubts.add_from(doubts.last_block.unwrap_or(item), tree, text, item),
+                None => doubts.add_unpaired(tree, text, item),
             },
             Kind::Error if scanned => doubts.add(tree, text, item, &open),
             _ => {}
@@ -130,14 +129,26 @@ fn close_body<N>(tree: &mut Tree<N>, block: Braces) {
 #[derive(Default)]
 struct Doubts {
     ranges: Vec<Range<usize>>,
-    /// The `{` of the latest top-level block that has closed.
-    last_block: Option<u32>,
 }
 
 impl Doubts {
     fn add<N>(&mut self, tree: &Tree<N>, text: &str, item: u32, open: &[usize]) {
         let first = open.first().map_or(item, |&block| tree.blocks[block].open);
         self.add_from(first, tree, text, item);
+    }
+
+    /// Any refused shape may have taken this brace's partner. If none did, the last function
+    /// closed early.
+    fn add_unpaired<N>(&mut self, tree: &Tree<N>, text: &str, brace: u32) {
+        let first_doubt = self.ranges.first().map(|range| range.start as u32);
+        let is_top_level = |&item: &u32| tree.block_around(item).is_none();
+        let function = || tree.functions.iter().rev().copied().find(is_top_level);
+        self.add_from(
+            first_doubt.or_else(function).unwrap_or(brace),
+            tree,
+            text,
+            brace,
+        );
     }
 
     fn add_from<N>(&mut self, first: u32, tree: &Tree<N>, text: &str, last: u32) {
@@ -162,7 +173,6 @@ impl Doubts {
 
     /// Doubt about anything in a top-level block reaches to its end.
     fn close(&mut self, block: Braces) {
-        self.last_block = Some(block.open);
         if let Some(range) = self
             .ranges
             .last_mut()

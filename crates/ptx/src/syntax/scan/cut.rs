@@ -80,7 +80,8 @@ impl Cut<'_> {
                     braces += 1;
                     at + 1
                 }
-                b'}' if braces == 0 => return last_end,
+                // With the blanks, so that no line is remembered for how a later one ends it.
+                b'}' if braces == 0 => return at,
                 b'}' if braces == 1 && self.ending == Ending::Brace => return at + 1,
                 b'}' => {
                     braces -= 1;

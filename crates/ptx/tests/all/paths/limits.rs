@@ -30,7 +30,7 @@ fn damage_in_one_function_leaves_the_others_whole() {
         "add.u32 %r1, , 2;",
         "ld.v2.u32 {%r1, %r2, [a];",
         "mov.b64 %r1, %r2}, %rd1;",
-        "mov.u32 %r1,",
+        "mov.u32 %r1, [",
     ] {
         let text = function("a", "nop;") + &function("b", damage) + &function("c", "nop;");
         let module = Module::parse(&text);

@@ -111,12 +111,16 @@ pub struct Pair {
 }
 
 impl Pair {
-    /// Nothing if both refuse it.
+    /// Nothing if both refuse it, or if stock would never finish compiling it.
     pub fn new(source: &str) -> Option<Self> {
-        match (
-            Query::new(source),
-            tree_sitter::Query::new(&syntax::language(), source),
-        ) {
+        let ours = Query::new(source);
+        if ours
+            .as_ref()
+            .is_err_and(|error| error.message.contains("may match nothing"))
+        {
+            return None;
+        }
+        match (ours, tree_sitter::Query::new(&syntax::language(), source)) {
             (Ok(ours), Ok(stock)) => Some(Self {
                 source: source.into(),
                 ours,
