@@ -86,6 +86,7 @@ impl FormCompiler<'_> {
         let role = ["write", "read_write"]
             .into_iter()
             .find(|role| cursor.take(role));
+        let unchecked = cursor.take("unchecked");
         let mut accepts = vec![self.accept(cursor, line)?];
         while cursor.take("or") {
             accepts.push(self.accept(cursor, line)?);
@@ -99,7 +100,8 @@ impl FormCompiler<'_> {
             self.out.list("Accept", accepts),
         );
         Ok(format!(
-            "OperandCase{{when:{when},role:Role::{role},meaning:{meaning},accepts:{accepts}}}"
+            "OperandCase{{when:{when},role:Role::{role},meaning:{meaning},accepts:{accepts},\
+             unchecked:{unchecked}}}"
         ))
     }
 

@@ -16,6 +16,7 @@ pub(crate) struct Expected {
     pub role: Role,
     pub optional: bool,
     pub ways: Vec<Way>,
+    pub unchecked: bool,
     /// The `p` of `d|p`.
     pub partner: Option<Box<Expected>>,
 }
@@ -87,6 +88,7 @@ impl Binding {
             meaning: case.meaning.get(),
             role: case.role,
             optional: parameter.optional,
+            unchecked: case.unchecked,
             ways: case
                 .accepts
                 .get()

@@ -199,6 +199,7 @@ fn undecided(parameter: &Parameter) -> Expected {
         role: case.role,
         optional: true,
         ways: Vec::new(),
+        unchecked: false,
         partner: None,
     }
 }

@@ -287,6 +287,8 @@ pub(crate) struct OperandCase {
     pub role: Role,
     pub meaning: Text,
     pub accepts: List<Accept>,
+    /// ptxas takes any register or constant for it, and an address without brackets.
+    pub unchecked: bool,
 }
 
 #[allow(dead_code, reason = "the notation is wider than the table's use of it")]

@@ -40,6 +40,7 @@ impl Fitter<'_> {
         };
         match (self.at(position), &expected.partner) {
             (Operand::Unknown, _) => Ok(()),
+            (operand, _) if expected.unchecked && self.passes_unchecked(expected, operand) => Ok(()),
             (Operand::Pair, Some(partner)) => {
                 let second = end_of(self.operands, position + 1);
                 self.any_way(expected, position + 1)?;
@@ -59,6 +60,15 @@ impl Fitter<'_> {
             }
             (_, Some(partner)) if !partner.optional => fault(Flaw::NotAPair),
             _ => self.any_way(expected, position),
+        }
+    }
+
+    fn passes_unchecked(&self, expected: &Expected, operand: Operand) -> bool {
+        match (operand, &expected.ways[..]) {
+            (Operand::Integer(_) | Operand::Float { .. }, _) => true,
+            (Operand::Name(name), _) if matches!(name.symbol, Symbol::Register { .. }) => true,
+            (Operand::Name(_), [Way::Address { space, .. }]) => self.base(*space, operand).is_ok(),
+            _ => false,
         }
     }
 
