@@ -40,7 +40,9 @@ impl Fitter<'_> {
         };
         match (self.at(position), &expected.partner) {
             (Operand::Unknown, _) => Ok(()),
-            (operand, _) if expected.unchecked && self.passes_unchecked(expected, operand) => Ok(()),
+            (operand, _) if expected.unchecked && self.passes_unchecked(expected, operand) => {
+                Ok(())
+            }
             (Operand::Pair, Some(partner)) => {
                 let second = end_of(self.operands, position + 1);
                 self.any_way(expected, position + 1)?;

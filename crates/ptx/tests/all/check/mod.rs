@@ -2,6 +2,7 @@
 
 mod differential;
 mod edits;
+mod memory;
 mod ptxas;
 
 use ptx_tree::check::{Finding, Options, Severity, check};
