@@ -3,6 +3,8 @@
 pub mod check;
 pub mod container;
 mod demangle;
+mod edit;
+mod extract;
 pub mod find;
 pub mod flow;
 mod format;
@@ -16,6 +18,8 @@ pub mod stats;
 pub mod syntax;
 
 pub use demangle::{demangle, short_name};
+pub use edit::{EditError, Edits};
+pub use extract::extract;
 pub use format::format;
 pub use globals::Global;
 pub use module::*;

@@ -4,6 +4,7 @@ mod page;
 mod spacing;
 mod statement;
 
+pub(crate) use page::indentation;
 pub(crate) use statement::Formatter;
 
 use crate::Module;

@@ -95,12 +95,13 @@ impl Constant {
     }
 
     /// The bits that it gives a variable of type `ty`. Integers are truncated; floats are
-    /// rounded, and have no bits for types of other than 32 or 64.
+    /// rounded, and have no bits for types of other than 32 or 64. As in ptxas, a `0f` number
+    /// is not converted to 64 bits, but extended with zeros.
     pub fn bits(self, ty: Type) -> Option<u64> {
         match (self, ty.bits()) {
-            (Self::Single(bits), 32) => Some(bits.into()),
+            (Self::Single(bits), 32 | 64) => Some(bits.into()),
             (Self::Double(value), 32) => Some((value as f32).to_bits().into()),
-            (Self::Single(_) | Self::Double(_), 64) => self.as_f64().map(f64::to_bits),
+            (Self::Double(value), 64) => Some(value.to_bits()),
             (_, width) => self
                 .as_u64()
                 .map(|bits| bits & !u64::MAX.unbounded_shl(width)),
@@ -108,7 +109,7 @@ impl Constant {
     }
 
     /// The value of an integer or `WARP_SZ` child.
-    pub(super) fn literal(parent: Node<'_>, field: Field) -> Option<u64> {
+    pub(crate) fn literal(parent: Node<'_>, field: Field) -> Option<u64> {
         Self::evaluate(parent.child(field)?).ok()?.as_u64()
     }
 
@@ -179,9 +180,17 @@ impl Constant {
         };
         let mut values = [Self::Signed(0); 3];
         let mut count = 0;
+        let is_arithmetic = node.kind() != Kind::ParenthesizedExpression;
         let is_term = |child: &Node<'_>| child.kind() != Kind::Type;
         for (value, term) in values.iter_mut().zip(node.named_children().filter(is_term)) {
-            *value = Self::evaluate(term)?;
+            *value = match Self::evaluate(term)? {
+                // ptxas refuses a bare `0f` number as a term, and misreads `(0f…)` as the low
+                // half of a double. The result is what runs.
+                Self::Single(bits) if term.kind() != Kind::Float && is_arithmetic => {
+                    Self::Double(f64::from_bits(bits.into()))
+                }
+                value => value,
+            };
             count += 1;
         }
         Self::apply(node, &values[..count]).map_err(fail)

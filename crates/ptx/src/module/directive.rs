@@ -171,7 +171,7 @@ pub struct Loc<'m> {
 }
 
 impl<'m> Loc<'m> {
-    pub(super) fn of(item: Item<'m>) -> Option<Self> {
+    pub(crate) fn of(item: Item<'m>) -> Option<Self> {
         let node = item.node();
         Some(Self {
             intermediate: node.text().starts_with(".loc_"),

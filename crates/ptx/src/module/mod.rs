@@ -3,12 +3,14 @@
 mod constant;
 mod data;
 mod directive;
+mod display;
 mod function;
 mod initializer;
 mod instruction;
 mod location;
 mod operand;
 mod scope;
+mod serialize;
 mod statement;
 mod variable;
 
@@ -234,7 +236,13 @@ impl<'m> Item<'m> {
         self.module.tree.node(&self.module.text, self.index)
     }
 
-    fn function(self) -> Option<Function<'m>> {
+    /// This item and those of its body.
+    pub(crate) fn extent(self) -> Range<u32> {
+        let body = self.module.tree.block_of(self.index);
+        self.index..body.map_or(self.index, |body| body.close) + 1
+    }
+
+    pub(crate) fn function(self) -> Option<Function<'m>> {
         self.module.function_at(self.module.tree.start(self.index))
     }
 }

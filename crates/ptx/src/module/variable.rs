@@ -56,6 +56,8 @@ impl<'m> Attribute<'m> {
 pub struct Pointer {
     /// Its state space; none for a generic address.
     pub space: Option<StateSpace>,
+    /// `.texref`, `.samplerref` or `.surfref`, if it is a handle of one.
+    pub opaque: Option<Type>,
     /// Its alignment in bytes.
     pub align: Option<u64>,
 }
@@ -223,11 +225,10 @@ impl<'m> Variable<'m> {
     /// Its `.ptr` attribute.
     pub fn pointer(self) -> Option<Pointer> {
         let node = self.syntax().children_of(Kind::PointerAttribute).next()?;
-        let space = node
-            .child(Field::Space)
-            .and_then(|space| StateSpace::from_modifier(space.text()));
+        let word = node.child(Field::Space).map_or("", Node::text);
         Some(Pointer {
-            space,
+            space: StateSpace::from_modifier(word),
+            opaque: Type::from_modifier(word),
             align: alignment(node),
         })
     }

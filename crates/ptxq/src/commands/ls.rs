@@ -183,7 +183,7 @@ fn print_signature(function: Function<'_>, out: &mut Output<'_>) -> io::Result<(
             Some(rest) if function.name().len() > 24 => out.plain("…").text(rest),
             _ => out.text(parameter.name()),
         };
-        if let Some(Pointer { space, align }) = parameter.pointer() {
+        if let Some(Pointer { space, align, .. }) = parameter.pointer() {
             write!(
                 out,
                 "  points to {}",
