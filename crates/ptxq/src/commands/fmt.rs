@@ -49,7 +49,11 @@ impl Args {
     ) -> anyhow::Result<()> {
         let module = input.parse(parser, out);
         let text = ptx_tree::format(&module).unwrap_or_else(|_| input.text().to_owned());
-        Ok(out.document(input, &input.source.with_saved_bytes(text))?)
+        if input.is_one_of_many {
+            let label = input.label.replace('\n', " ");
+            out.plain("// ").text(&label).end_line()?;
+        }
+        Ok(out.document(&input.source.with_saved_bytes(text))?)
     }
 
     /// Whether the input is formatted now.

@@ -4,10 +4,12 @@ mod cfg;
 mod check;
 mod completions;
 mod dump;
+mod extract;
 mod find;
 mod fmt;
 mod ls;
 mod man;
+mod one_function;
 mod query;
 mod selection;
 mod stats;
@@ -30,6 +32,8 @@ pub enum Command {
     Dump(dump::Args),
     /// Lay modules out in the canonical style
     Fmt(fmt::Args),
+    /// Print a module that holds just one kernel and what it needs
+    Extract(extract::Args),
     /// Report what ptxas would refuse
     Check(check::Args),
     /// Print a shell's completion script
@@ -48,6 +52,7 @@ impl Command {
             Self::Cfg(args) => args.run(global),
             Self::Dump(args) => args.run(global),
             Self::Fmt(args) => args.run(global),
+            Self::Extract(args) => args.run(global),
             Self::Check(args) => args.run(global),
             Self::Completions(args) => args.run(),
             Self::Man(args) => args.run(),

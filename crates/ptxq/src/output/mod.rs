@@ -10,7 +10,6 @@ pub use lines::LinePrinter;
 pub use listing::Listing;
 pub use printer::Printer;
 
-use crate::input::Input;
 use anstyle::Style;
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -118,12 +117,8 @@ impl Output<'_> {
         self
     }
 
-    /// A whole module made from `input`: byte for byte for a file or pipe, as text for a terminal.
-    pub fn document(&mut self, input: &Input<'_>, bytes: &[u8]) -> io::Result<()> {
-        if input.is_one_of_many {
-            let label = input.label.replace('\n', " ");
-            self.plain("// ").text(&label).end_line()?;
-        }
+    /// A whole module: byte for byte for a file or pipe, as text for a terminal.
+    pub fn document(&mut self, bytes: &[u8]) -> io::Result<()> {
         if self.is_terminal() {
             return self.text(&String::from_utf8_lossy(bytes)).offer_if_full();
         }

@@ -2,13 +2,12 @@
 
 mod dot;
 
-use super::selection::with_bodies;
+use super::one_function;
 use crate::input::{Input, Inputs, Origin};
 use crate::output::Printer;
 use crate::{Global, Status};
-use anyhow::bail;
 use ptx_tree::flow::{ControlFlow, Edge, Loop};
-use ptx_tree::{Function, Locator, Parser, Selector};
+use ptx_tree::{Function, Locator, Selector};
 use serde::Serialize;
 
 #[derive(clap::Args)]
@@ -26,68 +25,16 @@ pub struct Args {
     json: bool,
 }
 
-/// What one module has. Nothing is printed until the choice is known to be the only one.
-struct Candidates {
-    label: String,
-    /// The selected names; all names, if none is selected.
-    names: Vec<String>,
-    selected: usize,
-    graph: Option<String>,
-}
-
 impl Args {
     pub fn run(self, global: &Global) -> anyhow::Result<Status> {
-        let run = self
-            .inputs
-            .for_each(global, Parser::new, |parser, input, out| {
-                let module = input.parse(parser, out);
-                let selected = self.kernel.select(&module);
-                let name = |function: Function<'_>| function.name().to_owned();
-                Ok(Candidates {
-                    label: input.label.clone(),
-                    names: match selected[..] {
-                        [] => with_bodies(&module).map(name).collect(),
-                        _ => selected.iter().copied().map(name).collect(),
-                    },
-                    selected: selected.len(),
-                    graph: match selected[..] {
-                        [function] => Some(self.render(function, input)?),
-                        _ => None,
-                    },
-                })
+        let (graph, status) =
+            one_function::render(&self.kernel, &self.inputs, global, |_, function, input| {
+                self.render(function, input)
             })?;
-        if run.results.is_empty() {
-            return Ok(Status::Trouble);
+        if let Some(graph) = graph {
+            Printer::once(global, |out| out.text(&graph).end_line())?;
         }
-        let graph = self.only_graph(&run.results)?;
-        Printer::once(global, |out| out.text(graph).end_line())?;
-        Ok(run.status(|_| true))
-    }
-
-    fn only_graph<'a>(&self, modules: &'a [Candidates]) -> anyhow::Result<&'a str> {
-        let names = |module: &'a Candidates| module.names.iter().map(String::as_str);
-        let matching = Vec::from_iter(modules.iter().filter(|module| module.selected > 0));
-        match matching[..] {
-            [] => bail!(self.kernel.no_match(modules.iter().flat_map(names))),
-            [
-                Candidates {
-                    graph: Some(graph), ..
-                },
-            ] => return Ok(graph),
-            _ => {}
-        }
-        let mut distinct = Vec::from_iter(matching.iter().copied().flat_map(names));
-        distinct.sort_unstable();
-        distinct.dedup();
-        if distinct.len() > 1 {
-            bail!(self.kernel.ambiguous(distinct));
-        }
-        let labels = Vec::from_iter(matching.iter().map(|module| module.label.as_str()));
-        bail!(
-            "`{}` is defined more than once; choose by path or --arch:\n  {}",
-            self.kernel,
-            labels.join("\n  ")
-        )
+        Ok(status)
     }
 
     fn render(&self, function: Function<'_>, input: &Input<'_>) -> anyhow::Result<String> {

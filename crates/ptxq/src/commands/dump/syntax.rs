@@ -1,41 +1,12 @@
-//! `ptxq dump`
+//! The syntax tree that queries run on.
 
-use crate::input::{Input, Inputs};
+use crate::input::Input;
 use crate::output::{Output, style};
-use crate::{Global, Status};
-use ptx_tree::{Locator, Parser, syntax};
+use ptx_tree::{Locator, syntax};
 use std::io::{self, Write};
 
-#[derive(clap::Args)]
-pub struct Args {
-    #[command(flatten)]
-    inputs: Inputs,
-    /// Show the syntax tree that queries run on
-    #[arg(long)]
-    cst: bool,
-}
-
-impl Args {
-    pub fn run(self, global: &Global) -> anyhow::Result<Status> {
-        let run = self
-            .inputs
-            .for_each(global, Parser::new, |parser, input, out| {
-                let module = input.parse(parser, out);
-                if input.is_one_of_many {
-                    out.styled(style::PATH, &input.label);
-                    out.plain(":\n");
-                }
-                if !module.errors().iter().any(|error| error.kind.is_limit()) {
-                    print_syntax_tree(input, out)?;
-                }
-                Ok(())
-            })?;
-        Ok(run.status(|_| true))
-    }
-}
-
 /// A line a node, spelled as a query would name it, with its place and any text.
-fn print_syntax_tree(input: &Input<'_>, out: &mut Output<'_>) -> io::Result<()> {
+pub fn print(input: &Input<'_>, out: &mut Output<'_>) -> io::Result<()> {
     let text = input.text();
     let Some(tree) = syntax::parse(text) else {
         out.trouble(&input.label, "too much damage to show the syntax tree");
@@ -44,7 +15,7 @@ fn print_syntax_tree(input: &Input<'_>, out: &mut Output<'_>) -> io::Result<()> 
     let (mut cursor, mut locator, mut depth) = (tree.walk(), Locator::new(text), 0);
     loop {
         let node = cursor.node();
-        write!(out, "{:1$}", "", 2 * depth)?;
+        super::indent(depth, out)?;
         if let Some(field) = cursor.field_name() {
             write!(out, "{field}: ")?;
         }
