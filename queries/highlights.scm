@@ -79,7 +79,6 @@
 (file_directive _ @comment.debug)
 (data_directive _ @comment.debug)
 (data_directive (_ _ @comment.debug))
-(section_body (label _ @comment.debug))
 (code_block _ @comment.debug)
 (metadata_domain _ @comment.debug)
 (metadata _ @comment.debug)

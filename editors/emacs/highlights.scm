@@ -73,7 +73,6 @@
 (file_directive _ @shadow)
 (data_directive _ @shadow)
 (data_directive (_ _ @shadow))
-(section_body (label _ @shadow))
 (code_block _ @shadow)
 (metadata_domain _ @shadow)
 (metadata _ @shadow)

@@ -16,6 +16,8 @@ mod source;
 mod span;
 pub mod stats;
 pub mod syntax;
+mod tags;
+pub mod view;
 
 pub use demangle::{demangle, short_name};
 pub use edit::{EditError, Edits};
@@ -28,5 +30,6 @@ pub use ptx_isa_table as isa;
 pub use select::{SelectError, Selector};
 pub use source::Source;
 pub use span::{Locator, Position, Span, line_at};
+pub use tags::{Tag, TagRole};
 /// The runtime that this crate links.
 pub use tree_sitter;

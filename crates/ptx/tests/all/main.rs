@@ -2,5 +2,6 @@
 
 mod check;
 mod container;
+mod navigation;
 mod paths;
 mod support;

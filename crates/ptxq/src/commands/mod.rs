@@ -1,5 +1,6 @@
 //! One module a subcommand, each with its `Args` and their `run`.
 
+mod cat;
 mod cfg;
 mod check;
 mod completions;
@@ -13,6 +14,7 @@ mod one_function;
 mod query;
 mod selection;
 mod stats;
+mod tags;
 
 use crate::{Global, Status};
 
@@ -36,6 +38,10 @@ pub enum Command {
     Extract(extract::Args),
     /// Report what ptxas would refuse
     Check(check::Args),
+    /// Print PTX with syntax highlighting
+    Cat(cat::Args),
+    /// List definitions and calls, as a ctags file or JSON
+    Tags(tags::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
     /// Print the manual page, or write one for every command
@@ -54,6 +60,8 @@ impl Command {
             Self::Fmt(args) => args.run(global),
             Self::Extract(args) => args.run(global),
             Self::Check(args) => args.run(global),
+            Self::Cat(args) => args.run(global),
+            Self::Tags(args) => args.run(global),
             Self::Completions(args) => args.run(),
             Self::Man(args) => args.run(),
         }

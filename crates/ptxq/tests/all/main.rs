@@ -1,6 +1,9 @@
 //! Runs the built command as a user would.
 
+mod cat;
 mod compiled;
 mod install;
+mod queries_page;
 mod query;
 mod support;
+mod tags;

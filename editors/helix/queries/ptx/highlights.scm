@@ -73,7 +73,6 @@
 (file_directive _ @comment)
 (data_directive _ @comment)
 (data_directive (_ _ @comment))
-(section_body (label _ @comment))
 (code_block _ @comment)
 (metadata_domain _ @comment)
 (metadata _ @comment)

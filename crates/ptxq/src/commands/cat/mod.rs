@@ -1,0 +1,148 @@
+//! `ptxq cat`
+
+mod theme;
+
+use crate::input::{Input, Inputs};
+use crate::output::{self, Output, Printer, style};
+use crate::{Global, Status};
+use ptx_tree::view::{Highlight, Options, View};
+use ptx_tree::{Function, Module, Parser, Selector, Span};
+use std::io::{self, Write};
+use theme::Markup;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Print only the functions that this name or glob selects
+    #[arg(short, long, value_name = "NAME")]
+    kernel: Option<Selector>,
+    /// Leave out .loc, .file, debug sections and their labels
+    #[arg(long)]
+    no_debug: bool,
+    /// Show C++ and Rust symbols by their source-level names
+    #[arg(long)]
+    demangle: bool,
+    /// Write an HTML page
+    #[arg(long)]
+    html: bool,
+}
+
+/// What became of one module.
+enum Outcome {
+    Printed,
+    /// `--kernel` selected none of these functions.
+    Unselected(Vec<String>),
+}
+
+impl Args {
+    pub fn run(self, global: &Global) -> anyhow::Result<Status> {
+        let markup = if self.html {
+            Printer::once(global, |out| out.write_all(theme::page_head().as_bytes()))?;
+            Some(Markup::html())
+        } else {
+            global
+                .color
+                .applies_to(&io::stdout())
+                .then(Markup::terminal)
+        };
+        let run = self
+            .inputs
+            .for_each(global, Parser::new, |parser, input, out| {
+                let module = input.parse(parser, out);
+                let spans = self.selection(&module);
+                if spans.is_empty() {
+                    let defined = module
+                        .functions()
+                        .filter(|function| function.body().is_some());
+                    return Ok(Outcome::Unselected(
+                        defined.map(|f| f.name().to_owned()).collect(),
+                    ));
+                }
+                self.print(input, &module, &spans, markup.as_ref(), out)?;
+                Ok(Outcome::Printed)
+            })?;
+        let mut unselected = Vec::new();
+        for outcome in &run.results {
+            match outcome {
+                Outcome::Printed => return Ok(run.status(|_| true)),
+                Outcome::Unselected(names) => unselected.extend(names.iter().map(String::as_str)),
+            }
+        }
+        if let Some(selector) = &self.kernel {
+            output::complain(&selector.no_match(unselected).to_string());
+        }
+        Ok(run.status(|_| false))
+    }
+
+    /// The parts to print. `None` is the whole text.
+    fn selection(&self, module: &Module<'_>) -> Vec<Option<Span>> {
+        match &self.kernel {
+            Some(kernel) => kernel
+                .select(module)
+                .into_iter()
+                .map(Function::span)
+                .map(Some)
+                .collect(),
+            None => vec![None],
+        }
+    }
+
+    fn print(
+        &self,
+        input: &Input<'_>,
+        module: &Module<'_>,
+        spans: &[Option<Span>],
+        markup: Option<&Markup>,
+        out: &mut Output<'_>,
+    ) -> io::Result<()> {
+        if self.html {
+            let label = html_escape::encode_text(&input.label);
+            out.plain("<h2>").text(&label).plain("</h2>\n<pre>\n");
+        } else if input.is_one_of_many {
+            out.styled(style::PATH, &format!("// {}", input.label));
+            out.end_line()?;
+        }
+        let options = Options {
+            highlight: markup.is_some(),
+            demangle: self.demangle,
+            hide_debug: self.no_debug,
+        };
+        let mut view = View::new(module, options);
+        for (index, &span) in spans.iter().enumerate() {
+            if index > 0 {
+                out.end_line()?;
+            }
+            let mut ends_line = true;
+            view.try_for_each(span, |text, highlight| {
+                ends_line = text.ends_with('\n');
+                self.print_piece(text, highlight, markup, out)
+            })?;
+            if !ends_line {
+                out.end_line()?;
+            }
+        }
+        if self.html {
+            out.plain("</pre>").end_line()?;
+        }
+        Ok(())
+    }
+
+    fn print_piece(
+        &self,
+        text: &str,
+        highlight: Option<Highlight>,
+        markup: Option<&Markup>,
+        out: &mut Output<'_>,
+    ) -> io::Result<()> {
+        let around = markup.and_then(|markup| Some((markup.opening(highlight?)?, markup.closing)));
+        let (opening, closing) = around.unwrap_or_default();
+        out.plain(opening);
+        match self.html {
+            true => out.text(&html_escape::encode_text(text)),
+            false => out.text(text),
+        };
+        // Unlike `plain`, this hands on a full buffer, and fails once the output has closed.
+        out.write(closing.as_bytes()).map(drop)
+    }
+}
