@@ -1,8 +1,9 @@
 //! Highlights and tags found a shape at a time equal those of stock tree-sitter on the whole text.
 
+use crate::support::{outside, ptx_files, read, repository};
 use ptx_tree::view::{Options, View};
-use ptx_tree::{Module, Source, TagRole, syntax};
-use std::path::{Path, PathBuf};
+use ptx_tree::{Module, TagRole, syntax};
+use std::path::Path;
 use tree_sitter_highlight::{HighlightConfiguration, HighlightEvent, Highlighter};
 use tree_sitter_tags::{TagsConfiguration, TagsContext};
 
@@ -34,17 +35,9 @@ fn assert_same_as_stock(folder: &Path) {
     highlights.configure(&names);
     let tags = TagsConfiguration::new(syntax::language(), tree_sitter_ptx::TAGS_QUERY, "").unwrap();
 
-    let files = walkdir::WalkDir::new(folder)
-        .into_iter()
-        .map(|entry| entry.unwrap().into_path());
-    let files: Vec<_> = files
-        .filter(|path| path.extension() == Some("ptx".as_ref()))
-        .collect();
-    assert!(!files.is_empty());
-    for path in files {
-        let bytes = std::fs::read(&path).unwrap();
-        let source = Source::decode(&bytes);
-        let text = source.text.trim_end_matches('\0');
+    for path in ptx_files(folder) {
+        let text = read(&path);
+        let text = text.trim_end_matches('\0');
         let module = Module::parse(text);
 
         let mut by_byte = Vec::new();
@@ -87,25 +80,21 @@ fn assert_same_as_stock(folder: &Path) {
 }
 
 #[test]
-fn on_the_repository_s_files() {
+fn on_bundled_files() {
     for folder in [
         "examples",
         "test/fixtures/generated",
         "test/highlight",
         "test/tags",
     ] {
-        assert_same_as_stock(
-            &Path::new(env!("CARGO_MANIFEST_DIR"))
-                .join("../..")
-                .join(folder),
-        );
+        assert_same_as_stock(&repository().join(folder));
     }
 }
 
 #[test]
 #[ignore = "needs PTX_SHARED"]
 fn on_the_corpus() {
-    let shared = PathBuf::from(std::env::var_os("PTX_SHARED").expect("PTX_SHARED is unset"));
+    let shared = outside("PTX_SHARED");
     for folder in [
         "corpus/generated",
         "corpus/public",

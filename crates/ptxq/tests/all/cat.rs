@@ -73,9 +73,18 @@ fn kernel_selects_by_source_name_and_demangle_shows_it() {
 }
 
 #[test]
+fn callees_adds_the_functions_that_a_kernel_calls() {
+    let input = ".func a {}\n.func b {}\n.entry k { call b; }\n";
+    assert_eq!(
+        cat(&["-k", "k", "--callees"], input),
+        ".func b {}\n\n.entry k { call b; }\n"
+    );
+}
+
+#[test]
 fn an_unknown_kernel_names_the_nearest() {
     let outcome = ptxq_on(&["cat", "--kernel", "scael"], DEBUG);
-    assert_eq!((outcome.status, outcome.stdout.as_str()), (1, ""));
+    assert_eq!((outcome.status, outcome.stdout.as_str()), (2, ""));
     assert!(outcome.stderr.contains("\n  scale\n"), "{}", outcome.stderr);
 }
 

@@ -2,11 +2,12 @@
 
 mod theme;
 
+use super::selection::Selection;
 use crate::input::{Input, Inputs};
-use crate::output::{self, Output, Printer, style};
+use crate::output::{Output, Printer, style};
 use crate::{Global, Status};
 use ptx_tree::view::{Highlight, Options, View};
-use ptx_tree::{Function, Module, Parser, Selector, Span};
+use ptx_tree::{Module, Parser, Span};
 use std::io::{self, Write};
 use theme::Markup;
 
@@ -14,9 +15,8 @@ use theme::Markup;
 pub struct Args {
     #[command(flatten)]
     inputs: Inputs,
-    /// Print only the functions that this name or glob selects
-    #[arg(short, long, value_name = "NAME")]
-    kernel: Option<Selector>,
+    #[command(flatten)]
+    selection: Selection,
     /// Leave out .loc, .file, debug sections and their labels
     #[arg(long)]
     no_debug: bool,
@@ -26,13 +26,6 @@ pub struct Args {
     /// Write an HTML page
     #[arg(long)]
     html: bool,
-}
-
-/// What became of one module.
-enum Outcome {
-    Printed,
-    /// `--kernel` selected none of these functions.
-    Unselected(Vec<String>),
 }
 
 impl Args {
@@ -50,44 +43,20 @@ impl Args {
             .inputs
             .for_each(global, Parser::new, |parser, input, out| {
                 let module = input.parse(parser, out);
-                let spans = self.selection(&module);
-                if spans.is_empty() {
-                    let defined = module
-                        .functions()
-                        .filter(|function| function.body().is_some());
-                    return Ok(Outcome::Unselected(
-                        defined.map(|f| f.name().to_owned()).collect(),
-                    ));
+                let spans: Vec<_> = match self.selection.functions(&module) {
+                    Some(functions) => functions.iter().map(|it| Some(it.span())).collect(),
+                    None => vec![None],
+                };
+                if !spans.is_empty() {
+                    self.print(input, &module, &spans, markup.as_ref(), out)?;
                 }
-                self.print(input, &module, &spans, markup.as_ref(), out)?;
-                Ok(Outcome::Printed)
+                Ok(())
             })?;
-        let mut unselected = Vec::new();
-        for outcome in &run.results {
-            match outcome {
-                Outcome::Printed => return Ok(run.status(|_| true)),
-                Outcome::Unselected(names) => unselected.extend(names.iter().map(String::as_str)),
-            }
-        }
-        if let Some(selector) = &self.kernel {
-            output::complain(&selector.no_match(unselected).to_string());
-        }
-        Ok(run.status(|_| false))
+        self.selection.finish()?;
+        Ok(run.status(|_| true))
     }
 
-    /// The parts to print. `None` is the whole text.
-    fn selection(&self, module: &Module<'_>) -> Vec<Option<Span>> {
-        match &self.kernel {
-            Some(kernel) => kernel
-                .select(module)
-                .into_iter()
-                .map(Function::span)
-                .map(Some)
-                .collect(),
-            None => vec![None],
-        }
-    }
-
+    /// A span of `None` is the whole text.
     fn print(
         &self,
         input: &Input<'_>,
