@@ -287,7 +287,7 @@ pub(crate) struct OperandCase {
     pub role: Role,
     pub meaning: Text,
     pub accepts: List<Accept>,
-    /// ptxas takes any register or constant for it, and an address without brackets.
+    /// ptxas takes any scalar register or float for it, and an address without brackets.
     pub unchecked: bool,
 }
 

@@ -67,8 +67,15 @@ impl Fitter<'_> {
 
     fn passes_unchecked(&self, expected: &Expected, operand: Operand) -> bool {
         match (operand, &expected.ways[..]) {
-            (Operand::Integer(_) | Operand::Float { .. }, _) => true,
-            (Operand::Name(name), _) if matches!(name.symbol, Symbol::Register { .. }) => true,
+            (Operand::Float { .. }, _) => true,
+            (
+                Operand::Name(Name {
+                    symbol: Symbol::Register { lanes: 1, .. },
+                    prefix: None,
+                    ..
+                }),
+                _,
+            ) => true,
             (Operand::Name(_), [Way::Address { space, .. }]) => self.base(*space, operand).is_ok(),
             _ => false,
         }
