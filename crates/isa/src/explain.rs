@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::binding::Binding;
 use crate::check::{Problem, mnemonic_problems};
 use crate::complete::beginnings;
+use crate::example::example;
 use crate::expect::{Expected, Way, signature};
 use crate::matcher::match_form;
 use crate::table::{Choice, Parameter, Slot};
@@ -38,6 +39,8 @@ pub struct FormExplanation {
     pub signature: String,
     /// Each operand, followed by the other side of its pair or the items in its brackets.
     pub operands: Vec<OperandExplanation>,
+    /// A valid instruction with these modifiers, unless some are missing.
+    pub example: Option<String>,
     /// The versions and targets that the form and the given modifiers need.
     pub requirement: Requirement,
 }
@@ -172,6 +175,7 @@ fn explain_form(binding: &Binding) -> FormExplanation {
         open_slots,
         signature: signature(&expected),
         operands,
+        example: example(binding),
         requirement: binding.requirement(),
     }
 }

@@ -21,6 +21,7 @@ mod binding;
 pub mod check;
 mod complete;
 mod decoded;
+mod example;
 mod expect;
 mod explain;
 mod matcher;

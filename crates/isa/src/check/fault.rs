@@ -27,6 +27,7 @@ pub(super) enum Flaw {
     Unified,
     AddressBase,
     NarrowAddress,
+    NarrowSymbol,
     ConstantAddress,
     Space,
     InputParameter,
@@ -171,6 +172,11 @@ impl Fault<'_> {
                 Code::AddressSize,
                 format!("{found} is too narrow for this address under `.address_size 64`"),
                 "use a 64-bit register".into(),
+            ),
+            Flaw::NarrowSymbol => (
+                Code::AddressSize,
+                format!("the address of {found} has 64 bits under `.address_size 64`"),
+                "use `.u64` and a 64-bit register".into(),
             ),
             Flaw::ConstantAddress => {
                 let message = "only an address in `.local` can be a constant";

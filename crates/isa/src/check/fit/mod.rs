@@ -1,12 +1,16 @@
 //! Decides whether an operand fits what is expected of it, without allocating.
 
+mod address;
+mod vector;
+
 use super::availability::shortfall;
 use super::fault::{Fault, Flaw};
 use super::operand::end_of;
 use super::{Environment, Name, Operand, ParameterKind, Prefix, Suffix, Symbol, Variable};
-use crate::expect::{Expected, ExpectedValue, Length, Space, Way};
+use crate::expect::{Expected, ExpectedValue, Space, Way};
 use crate::table::{CodeKind, Flags, List, Needs};
 use crate::{Opcode, SpecialRegister, StateSpace, Type, TypeClass};
+use vector::takes_elements;
 
 pub(super) struct Fitter<'a> {
     pub operands: &'a [Operand],
@@ -223,7 +227,16 @@ impl Fitter<'_> {
             Symbol::Register { ty, lanes } => register(value, ty, lanes, name.suffix),
             Symbol::Special(special) => self.special(value, special, name.suffix),
             _ if !value.length.takes_scalar() => Err(Flaw::Kind),
-            Symbol::Variable(variable) => variable_as_value(value, variable, name.suffix),
+            Symbol::Variable(variable) => {
+                variable_as_value(value, variable, name.suffix)?;
+                let is_narrow = value.ty.bits() == 32
+                    && variable.space == StateSpace::Global
+                    && name.suffix.is_none();
+                require(
+                    !(is_narrow && self.refuses_32_bit_addresses),
+                    Flaw::NarrowSymbol,
+                )
+            }
             // ptxas takes a function's address wherever it does not insist on a type.
             Symbol::Function => require(value.ty.class() != TypeClass::Opaque, Flaw::Kind),
             Symbol::Label | Symbol::BranchTargets | Symbol::CallTargets => Err(Flaw::Kind),
@@ -253,178 +266,6 @@ impl Fitter<'_> {
             if special.has_axes() { 4 } else { 1 },
             suffix,
         )
-    }
-
-    /// ptxas compares each element with the one before, then gives the whole a single type.
-    fn vector(&self, value: &ExpectedValue, length: u16, at: usize) -> Fit {
-        if !value.length.takes_vector(length) {
-            return Err((
-                if value.length == Length::Scalar {
-                    Flaw::Kind
-                } else {
-                    Flaw::Length
-                },
-                at,
-            ));
-        }
-        let (mut previous, mut whole) = (None::<Type>, None);
-        let (mut sinks, mut first_constant) = (0, None);
-        for position in at + 1..=at + usize::from(length) {
-            let here = |flaw| (flaw, position);
-            let ty = match self.at(position) {
-                Operand::Unknown => return Ok(()),
-                Operand::Name(name) => self.element(value, name).map_err(here)?,
-                Operand::Sink if value.is_written && value.has(Flags::SINK) => {
-                    sinks += 1;
-                    continue;
-                }
-                constant @ (Operand::Integer(_) | Operand::Float { .. }) => {
-                    self.constant(value, constant).map_err(here)?;
-                    first_constant.get_or_insert(position);
-                    continue;
-                }
-                _ => return Err(here(Flaw::Kind)),
-            };
-            if previous.is_some_and(|previous| !can_be_neighbours(previous, ty)) {
-                return Err(here(Flaw::MixedElements));
-            }
-            if whole.is_none() || ty.class() == TypeClass::Bits {
-                whole = Some((ty, position));
-            }
-            previous = Some(ty);
-        }
-        require(sinks < length, Flaw::OnlySinks).map_err(|flaw| (flaw, at))?;
-        if let Some((ty, position)) = whole {
-            require(takes_elements(value, ty), Flaw::Type).map_err(|flaw| (flaw, position))?;
-        }
-        first_constant.map_or(Ok(()), |first| {
-            self.constant_elements(
-                value,
-                whole.map(|(ty, _)| ty),
-                first..=at + usize::from(length),
-            )
-        })
-    }
-
-    fn constant_elements(
-        &self,
-        value: &ExpectedValue,
-        registers: Option<Type>,
-        positions: std::ops::RangeInclusive<usize>,
-    ) -> Fit {
-        for position in positions {
-            let fits = match (self.at(position), registers.map(Type::class)) {
-                (Operand::Name(_) | Operand::Sink, _) | (_, Some(TypeClass::Bits)) => true,
-                (constant, None) => takes_constant_type(value, constant),
-                (constant, Some(class)) => {
-                    (class == TypeClass::Float) == matches!(constant, Operand::Float { .. })
-                }
-            };
-            require(fits, Flaw::Type).map_err(|flaw| (flaw, position))?;
-        }
-        Ok(())
-    }
-
-    /// The type of a vector's element.
-    fn element(&self, value: &ExpectedValue, name: Name) -> Result<Type, Flaw> {
-        require(
-            !value.has(Flags::CONSTANT) && name.prefix.is_none(),
-            Flaw::Kind,
-        )?;
-        let (ty, is_vector) = match name.symbol {
-            Symbol::Register { ty, lanes } => (ty, lanes > 1),
-            _ if value.is_written => return Err(Flaw::NotWritable),
-            Symbol::Special(special) => {
-                self.is_available(&special.row().needs)?;
-                (special.ty(), special.has_axes())
-            }
-            Symbol::Variable(Variable {
-                ty,
-                is_array: false,
-                ..
-            }) => (ty, false),
-            _ => return Err(Flaw::Kind),
-        };
-        match name.suffix {
-            Some(Suffix::Selector(it)) => require(it.is_element() == is_vector, Flaw::Selector)?,
-            None => require(!is_vector, Flaw::Kind)?,
-            Some(_) => return Err(Flaw::Kind),
-        }
-        Ok(ty)
-    }
-
-    fn address(&self, space: Space, takes_unified: bool, at: usize) -> Fit {
-        match self.at(at) {
-            Operand::Address { items: 1, unified } => {
-                require(takes_unified || !unified, Flaw::Unified).map_err(|flaw| (flaw, at))?;
-                self.base(space, self.at(at + 1))
-                    .map_err(|flaw| (flaw, at + 1))
-            }
-            Operand::Address { .. } => Err((Flaw::ItemCount, at)),
-            Operand::Name(Name {
-                symbol: Symbol::Variable(variable),
-                prefix: None,
-                suffix: Some(Suffix::Index),
-            }) => require(variable.is_array, Flaw::NotAnArray)
-                .and_then(|()| self.variable_address(space, variable))
-                .map_err(|flaw| (flaw, at)),
-            _ => Err((Flaw::Kind, at)),
-        }
-    }
-
-    /// What stands within an address's brackets.
-    fn base(&self, space: Space, base: Operand) -> Result<(), Flaw> {
-        let is_address =
-            |ty: Type| ty.bits() <= 64 && (ty.is_integer() || ty.class() == TypeClass::Bits);
-        let symbol = match base {
-            Operand::Unknown => return Ok(()),
-            Operand::Integer(_) => {
-                let is_local = matches!(space, Space::Named(word) if word.text() == ".local");
-                return require(is_local, Flaw::ConstantAddress);
-            }
-            Operand::Name(Name {
-                symbol,
-                prefix: None,
-                suffix: None | Some(Suffix::Offset),
-            }) => symbol,
-            _ => return Err(Flaw::AddressBase),
-        };
-        match symbol {
-            Symbol::Register { ty, lanes: 1 } => {
-                let is_narrow = ty.bits() == 32;
-                require(
-                    is_address(ty) && (space != Space::Tensor || is_narrow),
-                    Flaw::AddressBase,
-                )?;
-                let is_refused = is_narrow && self.refuses_32_bit_addresses && space.spans_global();
-                require(!is_refused, Flaw::NarrowAddress)
-            }
-            Symbol::Special(special) if !special.has_axes() && is_address(special.ty()) => {
-                self.is_available(&special.row().needs)
-            }
-            Symbol::Variable(variable) => self.variable_address(space, variable),
-            _ => Err(Flaw::AddressBase),
-        }
-    }
-
-    fn variable_address(&self, space: Space, variable: Variable) -> Result<(), Flaw> {
-        use ParameterKind::{Input, Kernel};
-        use StateSpace::{Global, Local, Shared};
-        require(variable.ty.class() != TypeClass::Opaque, Flaw::AddressBase)?;
-        let is_reachable = match space {
-            Space::Generic => matches!(variable.space, Global | Local | Shared),
-            Space::Tensor => false,
-            Space::Named(word) => match (word.text(), variable.parameter) {
-                (".param::entry", Some(kind)) => kind == Kernel,
-                (".param::func", Some(kind)) => kind != Kernel,
-                (text, _) => StateSpace::from_modifier(text) == Some(variable.space),
-            },
-        };
-        require(is_reachable, Flaw::Space)?;
-        match (self.opcode, variable.parameter) {
-            (Opcode::St, Some(Kernel | Input)) => Err(Flaw::InputParameter),
-            _ => Ok(()),
-        }
     }
 }
 
@@ -508,20 +349,6 @@ fn takes_constant_type(value: &ExpectedValue, constant: Operand) -> bool {
         Operand::Float { bits } => value.takes_float(bits.into()),
         _ => value.takes_integer(),
     }
-}
-
-/// A vector of integers also passes for one of floats of their size.
-fn takes_elements(value: &ExpectedValue, ty: Type) -> bool {
-    let is_reinterpreted = ty.is_integer() && ty.bits() == value.ty.bits();
-    value.takes_register(ty)
-        || (is_reinterpreted && value.ty.class() == TypeClass::Float && !value.has(Flags::EXACT))
-}
-
-fn can_be_neighbours(one: Type, other: Type) -> bool {
-    let is_untyped = one.class() == TypeClass::Bits || other.class() == TypeClass::Bits;
-    let bits = |ty: Type| if ty == Type::Pred { 32 } else { ty.bits() };
-    bits(one) == bits(other)
-        && (is_untyped || one == other || (one.is_integer() && other.is_integer()))
 }
 
 fn is_code(kind: CodeKind, operand: Operand) -> bool {

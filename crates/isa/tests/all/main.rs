@@ -1,0 +1,6 @@
+//! Tests of the table through the crate's public interface.
+
+mod decode;
+mod explain;
+mod messages;
+mod requirement;
