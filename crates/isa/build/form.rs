@@ -87,7 +87,7 @@ impl FormCompiler<'_> {
         }
         let rules = self.out.list("Rule", compiled);
         let parameters = self.parameters(&self.operands.clone())?;
-        let slots = self.slot_list();
+        let slots = self.slot_list(name_parts);
         let ignored = self.out.list("Word", self.ignored.clone());
         let form = format!(
             "Form{{opcode:Opcode::{},family:Family::{},syntax:{},summary:{},\
@@ -141,23 +141,32 @@ impl FormCompiler<'_> {
         Ok(())
     }
 
-    fn slot_list(&mut self) -> Code {
+    fn slot_list(&mut self, name_parts: usize) -> Code {
         let mut slots = Vec::new();
-        for Slot {
-            name,
-            members,
-            optional,
-            order,
-        } in &self.slots
+        for (
+            number,
+            Slot {
+                name,
+                members,
+                optional,
+                order,
+            },
+        ) in self.slots.iter().enumerate()
         {
             let mut choices = Vec::new();
             for Member { modifier, needs } in members {
                 self.out.offered.insert(modifier.clone());
+                let meaning = match self.scope.meaning(modifier) {
+                    "" if number < name_parts && !name.starts_with('$') => {
+                        "Part of the instruction's name."
+                    }
+                    meaning => meaning,
+                };
                 choices.push(format!(
                     "Choice{{word:{},needs:{},meaning:{}}}",
                     self.out.word(modifier),
                     self.out.list("Needs", needs.clone()),
-                    self.out.text(self.scope.meaning(modifier)),
+                    self.out.text(meaning),
                 ));
             }
             let is_set = name.starts_with('$');

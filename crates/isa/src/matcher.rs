@@ -13,7 +13,10 @@ pub(crate) const WRONG_SHAPE: Distance = 1 << 5;
 const WRONG_COUNT: Distance = 1 << 7;
 const BROKEN_RULE: Distance = 1 << 10;
 const MISSING_MODIFIER: Distance = 3 << 11;
+const MOVED_NAME_PART: Distance = 3 << 11;
 const STRAY_MODIFIER: Distance = 4 << 11;
+/// People get types right more often than the modifiers that go with them.
+const STRAY_TYPE: Distance = 5 << 11;
 const MISSING_NAME_PART: Distance = 5 << 11;
 
 /// No form has room for more, and the search grows with their number.
@@ -146,10 +149,12 @@ impl ModifierSearch<'_> {
             });
             return;
         }
-        let missing = if self.slots[slot].optional {
-            0
-        } else {
-            MISSING_NAME_PART
+        let mut words = self.modifiers.iter().filter_map(|modifier| modifier.word);
+        let missing = match &self.slots[slot] {
+            part if part.optional => 0,
+            _ if self.limit <= MISSING_MODIFIER => return,
+            part if words.any(|word| part.choice(word).is_some()) => MOVED_NAME_PART,
+            _ => MISSING_NAME_PART,
         };
         self.place_name(slot + 1, position, distance + missing);
         if position < self.modifiers.len() {
@@ -179,7 +184,28 @@ impl ModifierSearch<'_> {
             }
         }
         if must_try_stray {
-            self.place(position + 1, distance + STRAY_MODIFIER);
+            self.place(position + 1, distance + self.stray_distance(modifier.word));
+        }
+    }
+
+    fn stray_distance(&self, word: Option<Word>) -> Distance {
+        let Some(word) = word else {
+            return STRAY_MODIFIER;
+        };
+        let name = self
+            .slots
+            .iter()
+            .zip(self.binding.fillings)
+            .take(self.binding.form.name_parts);
+        let mut missing = name.filter(|(slot, filling)| !slot.optional && filling.is_none());
+        if missing.any(|(slot, _)| slot.choice(word).is_some()) {
+            // It has moved out of the name, and the gap there is already counted.
+            return 0;
+        }
+        if word.row().ty.is_some() {
+            STRAY_TYPE
+        } else {
+            STRAY_MODIFIER
         }
     }
 

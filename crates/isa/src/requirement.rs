@@ -135,17 +135,10 @@ impl Requirement {
     pub fn describe_targets(&self) -> String {
         match self.lowest_targets()[..] {
             [] => "no target".to_owned(),
-            [first] if self.targets().last() != Target::all().last() && is_portable(first) => {
-                format!("{first} to {}", self.targets().last().unwrap_or(first))
-            }
             [first] if Some(first) == Target::all().next() => "any target".to_owned(),
             ref targets => describe(targets),
         }
     }
-}
-
-fn is_portable(target: Target) -> bool {
-    target.features() == FeatureSet::Portable
 }
 
 fn lowest(targets: impl Iterator<Item = Target> + Clone) -> Vec<Target> {

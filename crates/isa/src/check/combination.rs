@@ -71,7 +71,7 @@ impl Culprits {
         })
         .names()
         {
-            names if names.is_empty() => name,
+            names if names.is_empty() => mnemonic(binding),
             names => format!("{name} with {}", together(names)),
         }
     }
@@ -93,78 +93,67 @@ fn name_length(binding: &Binding) -> usize {
 
 pub(super) fn problem(binding: &Binding, rule: &Rule) -> Problem {
     let cause = binding.deciding_tests(&rule.when);
-    let (code, culprits, message) = match &rule.effect {
+    let problem = match &rule.effect {
         Effect::Require(needed) => dependency(binding, cause, needed),
-        Effect::Forbid(condition) => conflict(
-            binding,
-            binding
-                .deciding_tests(condition)
-                .iter()
-                .chain(cause)
-                .collect(),
-        ),
+        Effect::Forbid(condition) => {
+            let tests = binding.deciding_tests(condition).iter().chain(cause);
+            conflict(binding, &Culprits::of(binding, tests))
+        }
         Effect::Needs(_) | Effect::Removed(_) => unreachable!("a requirement is never broken"),
     };
-    let problem = Problem::new(code, culprits.place(), message);
     match rule.reason.get() {
         "" => problem,
         reason => problem.with_help(reason.to_owned()),
     }
 }
 
-fn dependency(
-    binding: &Binding,
-    cause: &'static [Test],
-    needed: &Condition,
-) -> (Code, Culprits, String) {
+fn dependency(binding: &Binding, cause: &[Test], needed: &Condition) -> Problem {
     let failed = || needed.tests().filter(|test| !binding.passes(test));
-    if failed().any(|test| matches!(test.fact, Fact::Number(_))) {
-        let culprits = Culprits::of(binding, cause.iter().chain(failed()));
-        let message = format!("{} is not a valid combination", culprits.subject(binding));
-        return (Code::ConflictingModifiers, culprits, message);
-    }
     let ways = needed.0.iter().map(|clause| {
         let failed = clause.0.iter().filter(|test| !binding.passes(test));
         together(failed.map(|test| describe(binding, test)))
     });
-    let culprits = Culprits::of(binding, cause);
-    let message = format!(
-        "{} needs {}",
-        culprits.subject(binding),
-        ways.collect::<Vec<_>>().join(", or ")
-    );
-    let is_absent = Culprits::of(binding, failed()).fillings.is_empty();
-    (
-        if is_absent {
-            Code::MissingModifier
-        } else {
-            Code::ConflictingModifiers
-        },
-        culprits,
-        message,
-    )
+    let remedy = ways.collect::<Vec<_>>().join(", or ");
+    let mut culprits = Culprits::of(binding, cause);
+    let subject = culprits.subject(binding);
+
+    // What fills a slot that the rule wants filled otherwise is the other half of a conflict.
+    let wanted = failed().fold(0, |slots, test| slots | test.slots(binding.form));
+    let rivals = binding
+        .choices()
+        .filter(|(number, ..)| wanted >> number & 1 == 1);
+    let rivals: Vec<_> = rivals.map(|(_, filling, _)| filling).collect();
+    if rivals.is_empty() {
+        let message = format!("{subject} needs {remedy}");
+        return Problem::new(Code::MissingModifier, culprits.place(), message);
+    }
+    for rival in rivals {
+        if !culprits.fillings.contains(&rival) {
+            culprits.fillings.push(rival);
+        }
+    }
+    conflict(binding, &culprits).with_help(format!("{subject} needs {remedy}"))
 }
 
-fn conflict(binding: &Binding, tests: Vec<&Test>) -> (Code, Culprits, String) {
-    let culprits = Culprits::of(binding, tests.iter().copied());
-    let lacking = tests.iter().filter_map(|test| match &test.fact {
-        Fact::Any(words) if !test.expected => Some(any_of(words)),
-        Fact::Filled(slot) if !test.expected => any_choice(binding, *slot),
-        _ => None,
-    });
-    let message = match (either(lacking), culprits.names().split_first()) {
-        (lacking, _) if !lacking.is_empty() => {
-            format!("{} needs {lacking}", culprits.subject(binding))
-        }
-        (_, Some((first, others @ [_, ..]))) => {
+fn conflict(binding: &Binding, culprits: &Culprits) -> Problem {
+    let message = match culprits.names().split_first() {
+        Some((first, others @ [_, ..])) => {
             format!(
                 "{first} does not go with {}",
                 together(others.iter().cloned())
             )
         }
-        _ => format!("{} is not allowed", culprits.subject(binding)),
+        Some((only, [])) => format!("{only} is not allowed in {}", mnemonic(binding)),
+        None => format!("{} is incomplete", mnemonic(binding)),
     };
-    (Code::ConflictingModifiers, culprits, message)
+    Problem::new(Code::ConflictingModifiers, culprits.place(), message)
+}
+
+fn mnemonic(binding: &Binding) -> String {
+    let mut fillings: Vec<_> = binding.filled().collect();
+    fillings.sort_by_key(|filling| filling.position);
+    let modifiers: String = fillings.iter().map(|filling| filling.word.text()).collect();
+    format!("`{}{modifiers}`", binding.form.opcode())
 }
 
 fn any_of(words: &[Word]) -> String {
@@ -183,6 +172,13 @@ fn any_choice(binding: &Binding, slot: u8) -> Option<String> {
     ))
 }
 
+/// Whether another slot takes the same kind of modifier, so that a message must name this one.
+fn has_twin(binding: &Binding, slot: u8) -> bool {
+    let slots = binding.form.slots.get();
+    let order = slots.get(usize::from(slot)).map_or(0, |slot| slot.order);
+    order != 0 && slots.iter().filter(|slot| slot.order == order).count() > 1
+}
+
 /// What passes `test`, as a noun phrase.
 fn describe(binding: &Binding, test: &Test) -> String {
     let slot_name = |slot: u8| {
@@ -193,6 +189,7 @@ fn describe(binding: &Binding, test: &Test) -> String {
     };
     let thing = match &test.fact {
         Fact::Any(words) => any_of(words),
+        Fact::Holds(slot, words) if !has_twin(binding, *slot) => any_of(words),
         Fact::Holds(slot, words) => format!("{} as {}", any_of(words), slot_name(*slot)),
         Fact::Filled(slot) => any_choice(binding, *slot).unwrap_or_else(|| slot_name(*slot)),
         Fact::Same(one, other) => format!("equal {} and {}", slot_name(*one), slot_name(*other)),

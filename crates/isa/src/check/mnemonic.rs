@@ -1,14 +1,15 @@
 //! Says how an opcode and its modifiers differ from the nearest form.
 
+use std::collections::HashSet;
 use std::mem::discriminant;
 
 use super::{Code, Place, Problem, combination};
 use crate::binding::Binding;
-use crate::matcher::is_overlooked;
+use crate::matcher::{is_overlooked, match_form};
 use crate::modifier::classify;
 use crate::phrase::{either, nearest_spelling, quoted, together};
 use crate::table::{Slot, Word};
-use crate::{Decoded, ModifierKind, Opcode};
+use crate::{Decoded, Modifier, ModifierKind, Opcode, Type};
 
 pub(crate) fn problems(decoded: &Decoded) -> Vec<Problem> {
     let Some(found) = &decoded.nearest else {
@@ -109,6 +110,39 @@ impl Diagnosis<'_> {
         })
     }
 
+    /// The modifiers like those of `slot`, from any form, that make the instruction valid when put
+    /// at `position` or at the end. If none does, the slot's own.
+    fn remedies(&self, slot: &Slot, position: Option<usize>) -> String {
+        let opcode = self.decoded.opcode();
+        let kind = |slot: &Slot| discriminant(&classify(opcode, slot.choices[0].word));
+        let mut modifiers = self.decoded.modifiers().to_vec();
+        let position = position.unwrap_or(modifiers.len());
+        let alike = self
+            .slots_of_every_form()
+            .filter(|other| kind(other) == kind(slot));
+        let mut candidates: Vec<_> = alike.flat_map(Slot::spellings).collect();
+        let mut seen = HashSet::new();
+        candidates.retain(|text| {
+            seen.insert(*text) && {
+                let old = position..modifiers.len().min(position + 1);
+                modifiers.splice(old, [Modifier::new(opcode, text)]);
+                opcode
+                    .forms()
+                    .iter()
+                    .any(|form| match_form(form, &modifiers, None, 1).is_some())
+            }
+        });
+        if candidates.is_empty() {
+            candidates.extend(slot.spellings());
+        } else {
+            // A long list is cut short, so the ordinary types go first.
+            candidates.sort_by_key(|text| {
+                Type::from_modifier(text).map(|ty| !Type::DECLARABLE.contains(&ty))
+            });
+        }
+        either(candidates.into_iter().map(quoted))
+    }
+
     fn usage(&self) -> String {
         format!("the nearest form is `{}`", self.binding.form)
     }
@@ -118,7 +152,7 @@ impl Diagnosis<'_> {
             .word
             .filter(|_| self.is_offered(position))
         {
-            Some(word) => self.misfit(word, Place::Modifier(position)),
+            Some(word) => self.misfit(word, position),
             None => self.unknown(position),
         }
     }
@@ -133,7 +167,7 @@ impl Diagnosis<'_> {
         };
         let problem = Problem::new(Code::UnknownModifier, Place::Modifier(position), message);
         if let Some(slot) = modifier.word.and_then(|word| self.empty_slot_like(word)) {
-            return problem.with_help(format!("use {}", either(slot.spellings().map(quoted))));
+            return problem.with_help(format!("use {}", self.remedies(slot, Some(position))));
         }
         let near = nearest_spelling(text, self.missing().flat_map(Slot::spellings)).or_else(|| {
             nearest_spelling(text, self.slots_of_every_form().flat_map(Slot::spellings))
@@ -141,7 +175,7 @@ impl Diagnosis<'_> {
         match (near, self.missing().next()) {
             (Some(spelling), _) => problem.with_replacement(spelling),
             (None, Some(slot)) => {
-                problem.with_help(format!("use {}", either(slot.spellings().map(quoted))))
+                problem.with_help(format!("use {}", self.remedies(slot, Some(position))))
             }
             (None, None) => problem.with_help(self.usage()),
         }
@@ -159,7 +193,8 @@ impl Diagnosis<'_> {
     }
 
     /// A modifier that the opcode takes, but not here.
-    fn misfit(&self, word: Word, place: Place) -> Problem {
+    fn misfit(&self, word: Word, position: usize) -> Problem {
+        let place = Place::Modifier(position);
         let text = word.text();
         let own = || self.slots().filter(|(_, slot)| slot.choice(word).is_some());
         let empty = own().find(|(number, _)| self.binding.fillings[*number].is_none());
@@ -189,7 +224,7 @@ impl Diagnosis<'_> {
             }
             None => {
                 let help = match alike {
-                    Some(slot) => format!("use {}", either(slot.spellings().map(quoted))),
+                    Some(slot) => format!("use {}", self.remedies(slot, Some(position))),
                     None => self.usage(),
                 };
                 let message = format!("`{text}` does not go with {}", self.opponents(word));
@@ -222,9 +257,9 @@ impl Diagnosis<'_> {
 
     fn missing_modifier(&self, slot: &Slot) -> Problem {
         let mnemonic = self.decoded.mnemonic();
-        let choices = either(slot.spellings().map(quoted));
+        let choices = self.remedies(slot, None);
         let what = match classify(self.decoded.opcode(), slot.choices[0].word) {
-            _ if slot.choices.len() <= 2 => None,
+            _ if slot.choices.len() == 1 => None,
             ModifierKind::Type(_) if self.decoded.types().is_empty() => Some("a type"),
             ModifierKind::Type(_) => Some("another type"),
             ModifierKind::Space(_) => Some("a state space"),

@@ -82,9 +82,9 @@ impl Checker {
         if !found.count_fits {
             return self.problems.push(self.wrong_count(decoded, found));
         }
-        let broken = binding.broken_rules().next();
-        self.problems
-            .extend(broken.map(|rule| combination::problem(binding, rule)));
+        if let Some(rule) = binding.broken_rules().next() {
+            return self.problems.push(combination::problem(binding, rule));
+        }
         self.problems
             .extend(availability::of_instruction(binding, self.environment));
         self.refuses_32_bit_addresses =
