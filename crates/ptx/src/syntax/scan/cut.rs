@@ -87,6 +87,7 @@ impl Cut<'_> {
                     braces -= 1;
                     at + 1
                 }
+                b'\\' if matches!(bytes.get(at + 1), Some(b'n' | b'r' | b't')) => at + 2,
                 b'=' => {
                     self.lists_data = true;
                     at + 1
