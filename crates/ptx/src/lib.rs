@@ -9,6 +9,7 @@ pub mod find;
 pub mod flow;
 mod format;
 mod globals;
+pub mod ide;
 mod module;
 pub mod query;
 mod select;

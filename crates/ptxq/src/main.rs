@@ -2,6 +2,7 @@
 
 mod commands;
 mod input;
+mod lsp;
 mod output;
 mod status;
 

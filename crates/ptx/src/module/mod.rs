@@ -22,6 +22,7 @@ pub use initializer::{Initializer, InitializerList};
 pub use instruction::{Call, Guard, Instruction};
 pub use location::Location;
 pub use operand::{Address, Axis, Operand, OperandKind, Register, Special, Symbol};
+pub(crate) use scope::split_index;
 pub use scope::{Declaration, Name, Scope};
 pub use statement::{Block, Label, Statement};
 pub use variable::{Attribute, Linkage, Pointer, Variable, Variables};

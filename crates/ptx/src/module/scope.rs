@@ -189,7 +189,7 @@ impl<'m> Scope<'m> {
 
 /// All trailing digits are the index: `%r03` is `%r3`.
 #[inline]
-fn split_index(name: &str) -> (&str, Option<u64>) {
+pub(crate) fn split_index(name: &str) -> (&str, Option<u64>) {
     let digits = name.bytes().rev().take_while(u8::is_ascii_digit).count();
     let (stem, index) = name.split_at(name.len() - digits);
     (stem, index.parse().ok())
