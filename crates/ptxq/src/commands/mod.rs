@@ -9,6 +9,7 @@ mod extract;
 mod find;
 mod fmt;
 mod ls;
+mod lsp;
 mod man;
 mod one_function;
 mod query;
@@ -42,6 +43,8 @@ pub enum Command {
     Cat(cat::Args),
     /// List definitions and calls, as a ctags file or JSON
     Tags(tags::Args),
+    /// Serve an editor over the Language Server Protocol
+    Lsp(lsp::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
     /// Print the manual page, or write one for every command
@@ -62,6 +65,7 @@ impl Command {
             Self::Check(args) => args.run(global),
             Self::Cat(args) => args.run(global),
             Self::Tags(args) => args.run(global),
+            Self::Lsp(args) => args.run(global),
             Self::Completions(args) => args.run(),
             Self::Man(args) => args.run(),
         }

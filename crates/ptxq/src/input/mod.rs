@@ -4,6 +4,8 @@ mod files;
 mod ordered;
 mod pass;
 
+pub use ordered::STACK_BYTES;
+
 use crate::Status;
 use crate::output::Output;
 use ptx_tree::syntax::SyntaxError;

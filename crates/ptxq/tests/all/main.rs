@@ -2,7 +2,9 @@
 
 mod cat;
 mod compiled;
+mod docs;
 mod install;
+mod lsp;
 mod queries_page;
 mod query;
 mod support;

@@ -88,6 +88,7 @@ impl Cut<'_> {
                     at + 1
                 }
                 b'\\' if matches!(bytes.get(at + 1), Some(b'n' | b'r' | b't')) => at + 2,
+                b'@' if bytes.get(at + 1) == Some(&b'@') => line_end(bytes, at),
                 b'=' => {
                     self.lists_data = true;
                     at + 1
