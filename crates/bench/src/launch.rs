@@ -4,7 +4,6 @@
 //! because limits set here reach the command without touching the benchmark.
 
 use std::ffi::OsString;
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -12,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use nix::sys::resource::{Resource, UsageWho, getrusage, setrlimit};
-use nix::sys::signal::{Signal, killpg};
+use nix::sys::signal::{Signal, kill};
 use nix::sys::time::TimeValLike;
 use nix::unistd::Pid;
 use serde::{Deserialize, Serialize};
@@ -52,15 +51,12 @@ impl Launch {
             setrlimit(Resource::RLIMIT_AS, bytes, bytes)?;
         }
         let start = Instant::now();
-        let mut child = Command::new(self.program)
-            .args(self.arguments)
-            .process_group(0)
-            .spawn()?;
-        let group = Pid::from_raw(child.id().try_into()?);
+        let mut child = Command::new(self.program).args(self.arguments).spawn()?;
+        let pid = Pid::from_raw(child.id().try_into()?);
         let (running, ended) = mpsc::channel::<()>();
         let watchdog = std::thread::spawn(move || {
             ended.recv_timeout(Duration::from_secs(self.seconds)) == Err(RecvTimeoutError::Timeout)
-                && killpg(group, Signal::SIGKILL).is_ok()
+                && kill(pid, Signal::SIGKILL).is_ok()
         });
         let status = child.wait()?;
         let wall_seconds = start.elapsed().as_secs_f64();

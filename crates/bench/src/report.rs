@@ -102,6 +102,12 @@ impl Report {
         );
         println!("CPU time is user plus system time on all threads; memory is the resident peak.");
         println!("Output goes to /dev/null. A speed above 1× means faster than the reference.");
+        if let Ok(load) = std::fs::read_to_string("/proc/loadavg") {
+            println!(
+                "Load average at the start: {}.",
+                load.split(' ').next().unwrap_or_default()
+            );
+        }
         if cfg!(debug_assertions) {
             println!("\n**This is an unoptimised build: its figures mean nothing.**");
         }

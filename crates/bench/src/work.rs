@@ -5,7 +5,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use ptx_tree::Parser;
+use ptx_tree::find::Search;
 use ptx_tree::query::Query;
+use ptx_tree::stats::Counter;
 use tree_sitter::{InputEdit, Point, Tree};
 
 use crate::generate::middle_instruction;
@@ -16,6 +18,8 @@ pub const PATTERN: &str = "ld.global";
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Work {
     Records,
+    Stats,
+    Find,
     Query,
     FullParse,
     Reparse,
@@ -26,6 +30,8 @@ impl Work {
         let text = std::fs::read_to_string(file)?;
         match self {
             Self::Records => ptx_bench::report(|| visit_records(&text)),
+            Self::Stats => ptx_bench::report(|| gather_stats(&text)),
+            Self::Find => ptx_bench::report(|| find(&text)),
             Self::Query => ptx_bench::report(|| count_matches(&text)),
             Self::FullParse => {
                 ptx_bench::report(|| Ok(full_parse(&text)?.1.root_node().descendant_count()))
@@ -56,6 +62,20 @@ fn visit_records(text: &str) -> Result<usize> {
         count += 1;
     }
     Ok(count)
+}
+
+fn gather_stats(text: &str) -> Result<usize> {
+    let module = parse(text)?;
+    let mut counter = Counter::new(&module);
+    let stats = module
+        .functions()
+        .map(|function| black_box(counter.stats(function)));
+    Ok(stats.map(|stats| stats.instructions as usize).sum())
+}
+
+fn find(text: &str) -> Result<usize> {
+    let module = parse(text)?;
+    Ok(Search::new(PATTERN.parse()?).matches(&module).count())
 }
 
 fn count_matches(text: &str) -> Result<usize> {

@@ -26,20 +26,33 @@ pub fn under_caps(setup: &Setup, report: &mut Report) -> Result<()> {
          `diff` compares the input with itself, and `lsp` opens it and is asked for its symbols.",
     );
     let mut rows = Vec::new();
+    // A mistake in a command line would pass for a refusal, so each must first answer something.
+    let sound = setup.write("hostile/sound.ptx", kernel("mov.b32 %a, 1;"))?;
+    let control = run_every_command(setup, &sound, &[0, 1])?;
+    report.all_finish("A sound module", "every command answers", &control);
+    rows.push(summary("A sound module", &control));
     for (name, path) in inputs(setup)? {
-        let mut jobs = reading_commands(setup, "k");
-        jobs.push(setup.ptxq(&["diff"]).arg(&path));
-        jobs = jobs.into_iter().map(|job| job.arg(&path)).collect();
-        if file_size(&path)? < OVERSIZED as f64 {
-            jobs.push(language_server(setup, &path)?);
-        }
-        let capped = |job: Job| job.exits_with(&[0, 1, 2]).capped(SECONDS, ADDRESS_SPACE);
-        let runs = interleave(&jobs.into_iter().map(capped).collect::<Vec<_>>(), 1)?;
+        let runs = run_every_command(setup, &path, &[0, 1, 2])?;
         report.all_finish(name, "every command answers or refuses", &runs);
         rows.push(summary(name, &runs));
     }
     report::table(["Input", "Longest", "Most memory", "Failures"], rows);
     Ok(())
+}
+
+fn run_every_command(setup: &Setup, path: &Path, exit_codes: &'static [i32]) -> Result<Vec<Run>> {
+    let mut jobs = reading_commands(setup, "k");
+    jobs.push(setup.ptxq(&["diff"]).arg(path));
+    jobs = jobs.into_iter().map(|job| job.arg(path)).collect();
+    if file_size(path)? < OVERSIZED as f64 {
+        jobs.push(language_server(setup, path)?);
+    }
+    let capped = |job: Job| job.exits_with(exit_codes).capped(SECONDS, ADDRESS_SPACE);
+    interleave(&jobs.into_iter().map(capped).collect::<Vec<_>>(), 1)
+}
+
+fn kernel(body: &str) -> String {
+    format!("{HEADER}.entry k()\n{{\n.reg .b32 %a;\n{body}\nret;\n}}\n")
 }
 
 fn summary(name: &str, runs: &[Run]) -> Vec<String> {
@@ -66,11 +79,13 @@ fn summary(name: &str, runs: &[Run]) -> Vec<String> {
 }
 
 fn inputs(setup: &Setup) -> Result<Vec<(&'static str, PathBuf)>> {
-    let kernel =
-        |body: String| format!("{HEADER}.entry k()\n{{\n.reg .b32 %a;\n{body}\nret;\n}}\n");
     let nested =
         |open: &str, inner, close: &str| open.repeat(200_000) + inner + &close.repeat(200_000);
-    let cub = setup.cub_text()?;
+    // `extract` and `cfg` need a kernel of a known name in every input.
+    let cub =
+        setup
+            .cub_text()?
+            .replacen(".visible .entry", ".entry k() { ret; }\n.visible .entry", 1);
     let (first_half, second_half) = cub.split_at(generate::middle_instruction(&cub)?);
     let mut noise = vec![0; 2_000_000];
     fastrand::Rng::with_seed(1).fill(&mut noise);
@@ -79,19 +94,19 @@ fn inputs(setup: &Setup) -> Result<Vec<(&'static str, PathBuf)>> {
     let contents: [(_, Vec<u8>); 9] = [
         (
             "200,000 nested blocks",
-            kernel(nested("{\n", "ret;\n", "}\n")).into(),
+            kernel(&nested("{\n", "ret;\n", "}\n")).into(),
         ),
         (
             "200,000 nested parentheses",
-            kernel(format!("mov.b32 %a, {};", nested("(", "1", ")"))).into(),
+            kernel(&format!("mov.b32 %a, {};", nested("(", "1", ")"))).into(),
         ),
         (
             "A sum of 300,000 terms",
-            kernel(format!("mov.b32 %a, 1{};", "+1".repeat(299_999))).into(),
+            kernel(&format!("mov.b32 %a, 1{};", "+1".repeat(299_999))).into(),
         ),
         (
             "`%r<2000000000>`",
-            kernel(".reg .b32 %r<2000000000>;\nmov.b32 %r1999999999, 1;".into()).into(),
+            kernel(".reg .b32 %r<2000000000>;\nmov.b32 %r1999999999, 1;").into(),
         ),
         ("2 MB of random bytes", noise),
         ("Half of cub.ptx", format!("{first_half}add.s").into()),

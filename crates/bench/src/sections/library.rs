@@ -8,7 +8,7 @@ use crate::report::{self, Metric, Report};
 use crate::setup::{Setup, file_name, file_size};
 use crate::work::{PATTERN, QUERY, Work};
 
-const OURS: [Work; 2] = [Work::Records, Work::Query];
+const OURS: [Work; 4] = [Work::Records, Work::Stats, Work::Find, Work::Query];
 
 pub fn in_process(setup: &Setup, report: &mut Report) -> Result<()> {
     report::heading(

@@ -10,9 +10,10 @@ use crate::report::{self, Metric, Report};
 use crate::setup::Setup;
 use crate::work::QUERY;
 
-const SPANNING_QUERIES: [&str; 3] = [
+const SPANNING_QUERIES: [&str; 4] = [
     "((label) @label . (instruction) @first)",
     "((instruction opcode: _ @a) . (instruction opcode: _ @b) (#eq? @a \"ld\") (#eq? @b \"st\"))",
+    "(function name: _ @function body: (block (instruction guard: _) @guarded))",
     "(_ name: _ @function body: (_ (instruction guard: _) @guarded))",
 ];
 
