@@ -496,7 +496,7 @@ export default grammar({
     // statement instead, and fails. It runs on for some lines, so that going back to the last
     // statement boundary costs less than skipping it. There, tokens of precedence 1 outrank it.
     _next_statement: _ => token(seq(
-      choice(/[a-z]\w*\.[\w.:]+[ \t]+[\w%$\[{(]/, /bra[ \t]+\$/, /@[!%\w]/, seq(FIRST_WORD, ':')),
+      choice(/[a-z]\w*\.[\w.:]+[ \t]+[\w%$\x5b{(]/, /bra[ \t]+\$/, /@[!%\w]/, seq(FIRST_WORD, ':')),
       new RegExp(`([^.:]*[.:]){0,${NEXT_STATEMENT_REACH}}[^.:]*`),
     )),
 

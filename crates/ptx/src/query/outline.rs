@@ -75,6 +75,14 @@ impl Element<'_> {
         self.captured || self.children.iter().any(Self::ever_captures)
     }
 
+    /// Tree-sitter starts such a pattern from a child, unless the parent is captured.
+    fn has_wildcard_parent(&self) -> bool {
+        match self.head {
+            Head::Node(name) => name == "_" && !self.children.is_empty(),
+            _ => self.children.iter().any(Self::has_wildcard_parent),
+        }
+    }
+
     fn has_one_root(&self) -> bool {
         matches!(self.head, Head::Node(_)) || self.only_child().is_some_and(Self::has_one_root)
     }
@@ -82,7 +90,9 @@ impl Element<'_> {
     /// Where to add a capture, if a match might otherwise have no place. Tree-sitter drops a
     /// match whose captures are among another's, so one is added only where all get it alike.
     pub(super) fn needs_locator(&self) -> Option<usize> {
-        let is_harmless = self.is_one_node() && (self.has_one_root() || !self.ever_captures());
+        let is_harmless = self.is_one_node()
+            && !self.has_wildcard_parent()
+            && (self.has_one_root() || !self.ever_captures());
         (is_harmless && !self.always_captures()).then_some(self.end)
     }
 

@@ -1,0 +1,28 @@
+//! The fast path against stock tree-sitter.
+#![no_main]
+
+#[path = "../../crates/ptx/tests/all/paths/stock.rs"]
+mod stock;
+
+use ptx_tree::{Parser, Source, syntax};
+use std::sync::LazyLock;
+use stock::{Pair, QUERIES};
+
+static PAIRS: LazyLock<Vec<Pair>> = LazyLock::new(|| {
+    QUERIES
+        .iter()
+        .filter_map(|query| Pair::new(query))
+        .collect()
+});
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let text = Source::decode(bytes).text;
+    // The second copy is made of twins, and the padding lets its last lines be.
+    let renumbered = text.replace('1', "8").replace('0', "1");
+    for text in [text.to_string(), format!("{text}\n{renumbered}\n{:64}", "")] {
+        stock::assert_same_syntax(&mut Parser::new(), &text);
+        if let Some(tree) = syntax::parse(&text) {
+            PAIRS[bytes.len() % PAIRS.len()].assert_same_matches(&text, &tree);
+        }
+    }
+});
