@@ -22,7 +22,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: Swatinem/rust-cache@v2
-      - run: cargo test --locked
+      - run: scripts/test
 
   lint:
     runs-on: ubuntu-latest
@@ -30,9 +30,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: Swatinem/rust-cache@v2
       - uses: mamba-org/setup-micromamba@v2
-      - run: cargo fmt --all --check
-      - run: cargo clippy --locked --workspace --all-targets -- --deny warnings
-      - run: npm ci --ignore-scripts && npm run lint
+      - run: scripts/lint
       - run: scripts/lint-workflows
 
   packages:
