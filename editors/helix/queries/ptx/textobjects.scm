@@ -1,7 +1,7 @@
 ; Derived from queries/textobjects.scm. Do not edit.
 
 (function) @function.around
-(function body: (block "{" . _+ @function.inside . "}"))
+(function body: (block) @function.inside)
 
 [(instruction) (variable_declaration)] @entry.around
 
@@ -9,5 +9,4 @@
 (argument_list (_) @parameter.inside @parameter.around . ","? @parameter.around)
 (instruction operand: (_) @parameter.inside @parameter.around . ","? @parameter.around)
 
-(comment) @comment.inside
-(comment)+ @comment.around
+(comment) @comment.inside @comment.around

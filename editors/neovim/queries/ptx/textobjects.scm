@@ -1,7 +1,7 @@
 ; Derived from queries/textobjects.scm. Do not edit.
 
 (function) @function.outer
-(function body: (block "{" . _+ @function.inner . "}"))
+(function body: (block) @function.inner)
 
 (block) @block.outer
 [(instruction) (variable_declaration)] @statement.outer
@@ -13,5 +13,4 @@
 (argument_list (_) @parameter.inner @parameter.outer . ","? @parameter.outer)
 (instruction operand: (_) @parameter.inner @parameter.outer . ","? @parameter.outer)
 
-(comment) @comment.inner
-(comment)+ @comment.outer
+(comment) @comment.inner @comment.outer

@@ -1,7 +1,6 @@
 ; Derived from queries/textobjects.scm. Do not edit.
 
 (function) @function.around
-(function body: (block "{" . _+ @function.inside . "}"))
+(function body: (block) @function.inside)
 
-(comment) @comment.inside
-(comment)+ @comment.around
+(comment) @comment.inside @comment.around
