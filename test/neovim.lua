@@ -124,6 +124,42 @@ test('every query loads', function()
   end
 end)
 
+test('go to definition', function()
+  wait_for('language server', function()
+    local client = vim.lsp.get_clients({ bufnr = 0, name = 'ptxq' })[1]
+    return client and client.initialized
+  end)
+  for use, line in pairs({ ['%r1, 0'] = 13, ['done;'] = 24, ['helper;'] = 5, ['data]'] = 10 }) do
+    local row = go_to(use)
+    vim.lsp.buf.definition()
+    wait_for('jump from ' .. use, function() return vim.fn.line('.') ~= row + 1 end)
+    expect(use, vim.fn.line('.'), line)
+  end
+end)
+
+test('hover', function()
+  go_to('0f3F800000')
+  vim.lsp.buf.hover()
+  wait_for('hover window', function() return vim.b.lsp_floating_preview end)
+  local window = vim.b.lsp_floating_preview
+  local lines = vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(window), 0, -1, false)
+  vim.api.nvim_win_close(window, true)
+  assert(table.concat(lines, '\n'):find('1.0', 1, true), vim.inspect(lines))
+end)
+
+test('diagnostics follow edits', function()
+  local row = go_to('%r2, 0f')
+  vim.api.nvim_set_current_line('\t/* µ */ mov.b32 %r9, 0;')
+  wait_for('diagnostic', function() return #vim.diagnostic.get(0) > 0 end)
+  local marked = vim.tbl_map(function(found)
+    return vim.api.nvim_buf_get_text(0, found.lnum, found.col, found.end_lnum, found.end_col, {})[1]
+  end, vim.diagnostic.get(0))
+  expect('marked text', marked, { '%r9' })
+  expect('row', vim.diagnostic.get(0)[1].lnum, row)
+  vim.cmd('silent undo')
+  wait_for('clean buffer', function() return #vim.diagnostic.get(0) == 0 end)
+end)
+
 test('PTX inside CUDA', function()
   open('wait.cu', CUDA)
   expect('a string outside asm', highlight('neg'), nil)
