@@ -223,7 +223,7 @@ impl<'m> Instruction<'m> {
         if self.width_is_fixed() {
             return self.bits_moved();
         }
-        let bytes = super::Constant::evaluate(self.operand("cp_size")?.syntax()).ok()?;
+        let bytes = super::Constant::evaluate(self.operand("cp-size")?.syntax()).ok()?;
         u32::try_from(bytes.as_u64()?).ok()?.checked_mul(8)
     }
 
