@@ -1,17 +1,23 @@
 //! Source-level names of C++ and Rust symbols.
 
+mod deadline;
+
+use cpp_demangle::error::Error;
 use cpp_demangle::{BorrowedSymbol, DemangleOptions, ParseOptions};
 use std::borrow::Cow;
 use std::fmt::Write;
 
 /// Substitutions let a short name stand for an exponentially long one.
 const LONGEST_RESULT: usize = 1 << 16;
+/// To this depth, even a parse that backtracks all it can is quick.
+const SHALLOW: u32 = 22;
 /// Above the demangler's default, which template libraries exceed.
 const DEEPEST: u32 = 256;
 
 /// The C++ or Rust name behind a symbol: `_Z5saxpyifPf` gives `saxpy(int, float, float*)`.
 ///
-/// Nothing if the symbol is not mangled, or if the result would exceed 64 kB.
+/// Nothing if the symbol is not mangled, or if the result would exceed 64 kB. Deeply nested C++
+/// names are read on a helper thread, and not at all once malformed ones have cost two seconds.
 pub fn demangle(name: &str) -> Option<String> {
     demangle_with(name, DemangleOptions::new())
 }
@@ -36,17 +42,34 @@ fn demangle_with(name: &str, options: DemangleOptions) -> Option<String> {
         true => Cow::Owned(name.replace("_$_", ".")),
         false => Cow::Borrowed(name),
     };
-    let mut text = Bounded(String::new());
     if name.starts_with("_R") || has_rust_hash(&name) {
+        let mut text = Bounded(String::new());
         write!(text, "{:#}", rustc_demangle::try_demangle(&name).ok()?).ok()?;
         return Some(text.0);
     }
-    let limits = ParseOptions::default().recursion_limit(DEEPEST);
-    let (symbol, tail) = BorrowedSymbol::with_tail_and_options(name.as_bytes(), &limits).ok()?;
+    match parse(&name, SHALLOW) {
+        Err(Error::TooMuchRecursion) => {
+            let name = name.into_owned();
+            deadline::run(move || print(parse(&name, DEEPEST).ok()?, options))
+        }
+        parsed => print(parsed.ok()?, options),
+    }
+}
+
+/// The symbol, and the bytes that follow it.
+type Parsed<'a> = (BorrowedSymbol<'a>, &'a [u8]);
+
+fn parse(name: &str, depth: u32) -> Result<Parsed<'_>, Error> {
+    let limits = ParseOptions::default().recursion_limit(depth);
+    BorrowedSymbol::with_tail_and_options(name.as_bytes(), &limits)
+}
+
+fn print((symbol, tail): Parsed<'_>, options: DemangleOptions) -> Option<String> {
+    let mut text = Bounded(String::new());
     symbol
         .structured_demangle(&mut text, &options.recursion_limit(DEEPEST))
         .ok()?;
-    match &name[name.len() - tail.len()..] {
+    match str::from_utf8(tail).ok()? {
         "" => {}
         // GCC spells the dots of `.constprop.0` as dollar signs.
         clone if clone.starts_with('$') => write!(text, " [clone {clone}]").ok()?,
