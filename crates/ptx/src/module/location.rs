@@ -22,7 +22,7 @@ impl PartialEq for Location<'_> {
 }
 
 pub(super) struct Locations {
-    /// Each `.loc`, and each function, since a position does not outlive its function.
+    /// Each `.loc`, and each end of a function, since a position does not outlive its function.
     marks: Vec<Mark>,
     files: HashMap<u64, u32>,
 }
@@ -38,9 +38,12 @@ impl Locations {
     fn of(module: &Module<'_>) -> Self {
         let (mut marks, mut files, mut latest) =
             (Vec::new(), HashMap::default(), HashMap::default());
+        let mut body_end = None;
         for item in module.items(0..module.tree.len()) {
             match item.kind() {
-                Kind::Function if module.tree.has_body(item.index) => {
+                Kind::Function if !module.tree.has_body(item.index) => {}
+                kind if kind == Kind::Function || body_end == Some(item.index) => {
+                    body_end = module.tree.block_of(item.index).map(|body| body.close);
                     marks.push(Mark {
                         item: item.index,
                         position: None,
@@ -77,6 +80,14 @@ impl Module<'_> {
     /// The `.file` entry with that index.
     pub fn file(&self, index: u64) -> Option<SourceFile<'_>> {
         SourceFile::of(self.item(*self.locations().files.get(&index)?).node())
+    }
+
+    /// Whether any `.loc` gives a source position.
+    pub fn has_locations(&self) -> bool {
+        self.locations()
+            .marks
+            .iter()
+            .any(|mark| mark.position.is_some())
     }
 
     fn locations(&self) -> &Locations {
