@@ -186,8 +186,15 @@ impl fmt::Display for SelectError {
                     f,
                     "`{selector}` matches {count} functions; name one of them:"
                 )?;
-                for name in names.iter().take(LISTED) {
-                    write!(f, "\n  {}", demangle(name).as_deref().unwrap_or(name))?;
+                let listed = &names[..count.min(LISTED)];
+                let readable = Vec::from_iter(listed.iter().map(|name| demangle(name)));
+                for (name, own) in listed.iter().zip(&readable) {
+                    // A class's destructors differ only as mangled.
+                    let is_telling = readable.iter().filter(|&other| other == own).count() == 1;
+                    let own = own
+                        .as_ref()
+                        .filter(|own| is_telling && own.len() <= name.len().max(200));
+                    write!(f, "\n  {}", own.unwrap_or(name))?;
                 }
                 match count.saturating_sub(LISTED) {
                     0 => Ok(()),

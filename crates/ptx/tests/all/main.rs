@@ -2,6 +2,9 @@
 
 mod check;
 mod container;
+mod find;
+mod flow;
+mod names;
 mod navigation;
 mod paths;
 mod support;

@@ -179,9 +179,9 @@ fn print_signature(function: Function<'_>, out: &mut Output<'_>) -> io::Result<(
             "{INDENT}{place:<6} size {size:<4} align {align:<3} {ty:<9} "
         )?;
         // Compilers repeat the function's name, however long, in each parameter's.
-        match parameter.name().strip_prefix(function.name()) {
-            Some(rest) if function.name().len() > 24 => out.plain("…").text(rest),
-            _ => out.text(parameter.name()),
+        match function.name().len() {
+            0..=24 => out.text(parameter.name()),
+            _ => out.text(&parameter.name().replacen(function.name(), "…", 1)),
         };
         if let Some(Pointer { space, align, .. }) = parameter.pointer() {
             write!(

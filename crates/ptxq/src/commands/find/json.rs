@@ -3,6 +3,7 @@
 use crate::input::Input;
 use crate::output::Output;
 use ptx_tree::find::Found;
+use ptx_tree::syntax::Kind;
 use ptx_tree::{Function, Instruction, Location, Locator, Module, OperandKind};
 use serde_json::json;
 use std::collections::HashMap;
@@ -17,8 +18,10 @@ pub struct JsonPrinter<'m> {
     /// From the brace to the key `line`.
     opening: String,
     shapes: Vec<Option<ShapeText>>,
+    has_locations: bool,
     location: Option<Location<'m>>,
     source: String,
+    guard: String,
     /// By file index, as JSON.
     paths: HashMap<u64, String>,
 }
@@ -62,8 +65,10 @@ impl<'m> JsonPrinter<'m> {
             function: None,
             opening: opening(input, None),
             shapes: Vec::from_iter((0..module.shape_count()).map(|_| None)),
+            has_locations: module.has_locations(),
             location: None,
             source: "null".into(),
+            guard: String::new(),
             paths: HashMap::new(),
         }
     }
@@ -73,32 +78,41 @@ impl<'m> JsonPrinter<'m> {
         if self.function != found.function {
             (self.function, self.opening) = (found.function, opening(self.input, found.function));
         }
-        self.move_to(instruction.location());
+        if self.has_locations {
+            self.move_to(instruction.location());
+        }
         let shape = &mut self.shapes[instruction.shape_id()];
         let shape = shape.get_or_insert_with(|| ShapeText::of(instruction));
-        let position = self.locator.position(instruction.span().start);
+        let span = instruction.span();
+        let position = self.locator.position(span.start);
 
         out.plain(&self.opening).number(position.line);
         out.plain(r#","column":"#).number(position.column);
-        out.plain(r#","text":"#).json(instruction.text())?;
+        out.plain(r#","text":"#)
+            .json(&self.input.text()[span.range()])?;
         out.plain(&shape.keys)
             .json(&shape.width.unwrap_or_else(|| instruction.width()))?;
         match instruction.guard() {
             Some(guard) => {
-                // A name holds nothing that JSON escapes.
-                out.plain(r#","guard":""#)
-                    .plain(if guard.negated { "!" } else { "" });
-                out.plain(guard.predicate.as_str()).plain(r#"","source":"#)
+                let sign = if guard.negated { "!" } else { "" };
+                self.guard.clear();
+                self.guard.extend([sign, guard.predicate.as_str()]);
+                out.plain(r#","guard":"#).json(&self.guard)?;
+                out.plain(r#","source":"#)
             }
             None => out.plain(r#","guard":null,"source":"#),
         };
         out.plain(&self.source).plain(r#","operands":["#);
         for (operand, opening) in instruction.operands().zip(&shape.operands) {
-            let kind = operand.kind();
-            out.plain(opening)
-                .plain(kind.name())
-                .plain(r#"","text":"#)
-                .json(operand.text())?;
+            let (kind, node) = (operand.kind(), operand.syntax());
+            out.plain(opening).plain(kind.name());
+            match node.kind() {
+                // These hold nothing that JSON escapes.
+                Kind::Register | Kind::Identifier | Kind::Integer => {
+                    out.plain(r#"","text":""#).plain(node.text()).plain("\"");
+                }
+                _ => out.plain(r#"","text":"#).json(node.text())?,
+            }
             if let OperandKind::Constant(constant) = kind
                 && let Some(value) = constant.as_integer()
             {

@@ -4,7 +4,7 @@ mod tables;
 
 use super::selection::{Selection, with_bodies};
 use crate::input::{Inputs, Origin};
-use crate::{Global, Status};
+use crate::{Global, Status, output};
 use ptx_tree::stats::{self, Counter, Inlined, Stats, Tally};
 use ptx_tree::{Function, FunctionKind, Locator, Parser};
 use serde::Serialize;
@@ -112,9 +112,16 @@ impl Args {
                         tables::print_mix(function, &stats, self.by, self.top, out)?;
                     }
                 }
-                Ok(())
+                let is_fragment =
+                    with_bodies(&module).next().is_none() && module.instructions().next().is_some();
+                Ok(is_fragment.then(|| input.label.clone()))
             })?;
         self.selection.finish()?;
+        for label in run.results.iter().flatten() {
+            output::complain(&format!(
+                "warning: {label}: its instructions are in no function"
+            ));
+        }
         Ok(run.status(|_| true))
     }
 
