@@ -1,6 +1,6 @@
 //! `ptxq ls`
 
-use super::selection::{Selection, kind_word};
+use super::selection::{Selection, kind_word, readable_name};
 use crate::input::{Input, Inputs, Origin};
 use crate::output::{Output, style};
 use crate::{Global, Status};
@@ -25,7 +25,7 @@ pub struct Args {
     /// List only what the linker or the driver must supply
     #[arg(short, long)]
     unresolved: bool,
-    /// One line for each, without parameters and template arguments
+    /// One line for each, with long names shortened
     #[arg(short, long, conflicts_with = "json")]
     short: bool,
     /// Print JSON Lines
@@ -98,7 +98,7 @@ impl Args {
     fn print(&self, named: Named<'_>, line: u32, out: &mut Output<'_>) -> io::Result<()> {
         let name = named.name();
         let readable = if self.short {
-            ptx_tree::short_name(name)
+            Some(readable_name(name))
         } else {
             demangle(name)
         };
