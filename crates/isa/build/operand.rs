@@ -135,7 +135,7 @@ impl FormCompiler<'_> {
         let space = if let Some(modifier) = cursor.modifier() {
             format!("Fixed({})", self.out.word(modifier))
         } else if cursor.take("tmem") {
-            "Tensor".to_owned()
+            format!("Tensor({})", cursor.take("exact"))
         } else if cursor.take("generic") {
             "Slot(ABSENT)".to_owned()
         } else {

@@ -121,7 +121,7 @@ impl Writer {
             Space::Named(word) => {
                 StateSpace::from_modifier(word.text()) == Some(StateSpace::Shared)
             }
-            _ => space == Space::Tensor,
+            _ => matches!(space, Space::Tensor { .. }),
         };
         self.register(if is_narrow { Type::B32 } else { Type::B64 })
     }

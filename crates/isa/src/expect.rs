@@ -35,7 +35,7 @@ pub(crate) enum Way {
 pub(crate) enum Space {
     Generic,
     Named(Word),
-    Tensor,
+    Tensor { exact: bool },
 }
 
 impl Space {
@@ -115,7 +115,7 @@ impl Binding {
         match source {
             SpaceSource::Slot(slot) => self.word(*slot).map_or(Space::Generic, Space::Named),
             SpaceSource::Fixed(word) => Space::Named(*word),
-            SpaceSource::Tensor => Space::Tensor,
+            SpaceSource::Tensor(exact) => Space::Tensor { exact: *exact },
         }
     }
 
@@ -260,7 +260,7 @@ impl Way {
                 ..
             } => "a generic address".to_owned(),
             Self::Address {
-                space: Space::Tensor,
+                space: Space::Tensor { .. },
                 ..
             } => "an address in tensor memory".to_owned(),
             Self::Address {

@@ -319,7 +319,8 @@ pub(crate) enum SpaceSource {
     /// Generic when the slot is empty.
     Slot(u8),
     Fixed(Word),
-    Tensor,
+    /// Tensor memory, and whether the address must be in an untyped register.
+    Tensor(bool),
 }
 
 pub(crate) struct Value {

@@ -28,6 +28,7 @@ pub(super) enum Flaw {
     AddressBase,
     NarrowAddress,
     NarrowSymbol,
+    TensorAddress,
     ConstantAddress,
     Space,
     InputParameter,
@@ -168,6 +169,11 @@ impl Fault<'_> {
                     help.into(),
                 )
             }
+            Flaw::TensorAddress => (
+                Code::OperandType,
+                format!("{found} cannot hold this address in tensor memory"),
+                "use a `.b32` register".into(),
+            ),
             Flaw::NarrowAddress => (
                 Code::AddressSize,
                 format!("{found} is too narrow for this address under `.address_size 64`"),

@@ -46,10 +46,11 @@ impl Fitter<'_> {
         match symbol {
             Symbol::Register { ty, lanes: 1 } => {
                 let is_narrow = ty.bits() == 32;
-                require(
-                    is_address(ty) && (space != Space::Tensor || is_narrow),
-                    Flaw::AddressBase,
-                )?;
+                if let Space::Tensor { exact } = space {
+                    let fits = ty == Type::B32 || (!exact && is_narrow && is_address(ty));
+                    require(fits, Flaw::TensorAddress)?;
+                }
+                require(is_address(ty), Flaw::AddressBase)?;
                 let is_refused = is_narrow && self.refuses_32_bit_addresses && space.spans_global();
                 require(!is_refused, Flaw::NarrowAddress)
             }
@@ -67,7 +68,7 @@ impl Fitter<'_> {
         require(variable.ty.class() != TypeClass::Opaque, Flaw::AddressBase)?;
         let is_reachable = match space {
             Space::Generic => matches!(variable.space, Global | Local | Shared),
-            Space::Tensor => false,
+            Space::Tensor { .. } => false,
             Space::Named(word) => match (word.text(), variable.parameter) {
                 (".param::entry", Some(kind)) => kind == Kernel,
                 (".param::func", Some(kind)) => kind != Kernel,

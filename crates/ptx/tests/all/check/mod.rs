@@ -2,8 +2,8 @@
 
 mod differential;
 mod edits;
-mod memory;
 mod ptxas;
+mod rules;
 
 use ptx_tree::check::{Finding, Options, Severity, check};
 use ptx_tree::{Module, Source};

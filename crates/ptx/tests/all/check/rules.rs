@@ -1,4 +1,4 @@
-//! The finer rules of memory and synchronisation instructions.
+//! The finer rules of memory, synchronisation, matrix, texture and surface instructions.
 
 use super::{errors, ptxas, rows};
 use ptx_tree::Module;
@@ -12,29 +12,36 @@ struct Case {
     module: String,
 }
 
-/// The rows of `memory.tsv`, each in a module that any version can hold.
+/// The rows of the tables, each in a module that any version can hold.
 fn cases() -> impl Iterator<Item = Case> {
-    rows("memory.tsv").into_iter().map(|row| {
-        let [verdict, version, target, instruction] = row.try_into().unwrap();
-        let (version, target) = (version.parse().unwrap(), target.parse().unwrap());
-        let since = |first: Version, text| if version >= first { text } else { "" };
-        let address_size = since(Version::new(2, 3), ".address_size 64");
-        let wide = since(Version::new(8, 3), ".reg .b128 %q<4>;");
-        let module = format!(
-            ".version {version}\n.target {target}\n{address_size}
-            .const .b32 cvar; .shared .b32 svar;
+    ["memory.tsv", "matrix.tsv"]
+        .into_iter()
+        .flat_map(rows)
+        .map(|row| {
+            let [verdict, version, target, instruction] = row.try_into().unwrap();
+            let (version, target) = (version.parse().unwrap(), target.parse().unwrap());
+            let since = |first: Version, text| if version >= first { text } else { "" };
+            let address_size = since(Version::new(2, 3), ".address_size 64");
+            let wide = since(Version::new(8, 3), ".reg .b128 %q<4>;");
+            let handles = since(
+                Version::new(1, 5),
+                ".global .texref image; .global .surfref canvas;",
+            );
+            let module = format!(
+                ".version {version}\n.target {target}\n{address_size}
+            .const .b32 cvar; .shared .b32 svar; {handles}
             .entry kernel {{
-            .reg .pred %p<4>; .reg .b8 %b<4>; .reg .b16 %h<4>; .reg .b32 %r<4>; .reg .b64 %rd<4>;
-            .reg .f32 %f<4>; .reg .f64 %fd<4>; {wide}
+            .reg .pred %p<4>; .reg .b8 %b<4>; .reg .b16 %h<4>; .reg .b32 %r<8>; .reg .b64 %rd<4>;
+            .reg .u32 %u<4>; .reg .f32 %f<8>; .reg .f64 %fd<4>; {wide}
             {instruction}\n}}\n"
-        );
-        Case {
-            verdict,
-            version,
-            target,
-            module,
-        }
-    })
+            );
+            Case {
+                verdict,
+                version,
+                target,
+                module,
+            }
+        })
 }
 
 #[test]
@@ -76,6 +83,18 @@ fn accesses_know_their_width_and_addressing() {
         ("atom.shared.cas.b16 a, [p], b, c;", 16, false),
         ("red.add.noftz.v2.f16x2 [p], {a, b};", 64, true),
         ("multimem.ld_reduce.global.add.e4m3x4 a, [p];", 32, false),
+        ("ldmatrix.sync.aligned.m8n8.x2.b16 {a, b}, [p];", 64, true),
+        (
+            "wmma.load.c.sync.aligned.row.m8n8k4.global.f64 {a, b}, [p];",
+            128,
+            false,
+        ),
+        (
+            "tcgen05.st.sync.aligned.16x128b.x1.b32 [p], {a, b};",
+            64,
+            false,
+        ),
+        ("suld.b.1d.v2.b8.trap {a, b}, [s, x];", 16, false),
     ] {
         let module = Module::parse(text);
         let instruction = module.instructions().next().unwrap();
