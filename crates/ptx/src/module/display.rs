@@ -177,6 +177,7 @@ impl Variable<'_> {
         let vector = Optional(".v", self.vector(), " ");
         write!(f, "{bank} {attributes}{align}{vector}")?;
         word(f, self.ty().map(|ty| ty.name()), Field::Type)?;
+        Optional(" .align ", self.pointee_align(), "").fmt(f)?;
         Optional(" ", self.pointer(), "").fmt(f)
     }
 
@@ -249,9 +250,12 @@ impl Display for Initializer<'_> {
 display! {
     FunctionKind, |kind, f| f.pad(["entry", "func"][*kind as usize]);
     FunctionDirective<'_>, |directive, f| {
-        let numbers = directive.values().map(|value| value.to_string());
-        let strings = directive.strings().map(|string| quoted(string).to_string());
-        let values: Vec<_> = numbers.chain(strings).collect();
+        // `.language` mixes strings and numbers.
+        let value = |node: Node<'_>| match Constant::evaluate(node) {
+            Ok(number) => number.to_string(),
+            Err(_) => node.text().to_owned(),
+        };
+        let values = Vec::from_iter(directive.syntax().children_in(Field::Value).map(value));
         let values = (!values.is_empty()).then_some(Commas(&values));
         write!(f, "{}{}", directive.name(), Optional(" ", values, ""))
     };

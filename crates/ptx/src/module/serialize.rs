@@ -277,6 +277,7 @@ flattened! {
         "align": variable.align(),
         "attributes"? unless_empty(variable.attributes()),
         "pointer"? variable.pointer(),
+        "pointee_align"? variable.pointee_align(),
         "initializer"? variable.initializer(),
     );
     Signature<'_>, |signature, map| entries!(map,

@@ -188,9 +188,17 @@ impl<'m> Variable<'m> {
             .map(|dimension| Constant::literal(dimension, Field::Size))
     }
 
-    /// The alignment that `.align` gives.
+    /// The alignment that `.align` before the type gives.
     pub fn declared_align(self) -> Option<u64> {
-        alignment(self.declaration())
+        let parts = self.declaration().children();
+        alignment(parts.take_while(|part| part.field() != Field::Type))
+    }
+
+    /// What `.align` after a kernel parameter's type gives. As with `.ptr`, it is the alignment
+    /// of the memory pointed to, and does not move the parameter.
+    pub fn pointee_align(self) -> Option<u64> {
+        let parts = self.declaration().children();
+        alignment(parts.skip_while(|part| part.field() != Field::Type))
     }
 
     /// Its alignment in bytes: as declared, and at least that of one element.
@@ -229,7 +237,7 @@ impl<'m> Variable<'m> {
         Some(Pointer {
             space: StateSpace::from_modifier(word),
             opaque: Type::from_modifier(word),
-            align: alignment(node),
+            align: alignment(node.children()),
         })
     }
 
@@ -246,8 +254,9 @@ impl<'m> Variable<'m> {
     }
 }
 
-fn alignment(node: Node<'_>) -> Option<u64> {
-    node.children_of(Kind::Alignment)
+fn alignment<'m>(parts: impl Iterator<Item = Node<'m>>) -> Option<u64> {
+    parts
+        .filter(|part| part.kind() == Kind::Alignment)
         .filter_map(|alignment| Constant::literal(alignment, Field::Value))
         .max()
 }
