@@ -59,6 +59,28 @@ impl<'m> Formatter<'m> {
         }
     }
 
+    /// The nodes side by side, without comments.
+    pub(crate) fn one_line(nodes: impl IntoIterator<Item = Node<'m>>) -> String {
+        let (mut formatter, mut gap) = (Self::bare(""), Gap::None);
+        for node in nodes {
+            formatter.source = node.source();
+            formatter.node(node, std::mem::replace(&mut gap, Gap::Space));
+        }
+        let text = formatter.finish();
+        text.lines().map(str::trim).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Gives new spellings to the tokens at these offsets, which are in order.
+    pub(crate) fn rename(&mut self, renames: impl Iterator<Item = (u32, String)>) {
+        self.renames = renames.collect();
+        self.renames.reverse();
+    }
+
+    /// Adds a statement that the source does not have.
+    pub(crate) fn line(&mut self, statement: &str) {
+        self.page.put(Gap::Line(self.depth), statement);
+    }
+
     pub(crate) fn finish(self) -> String {
         self.page.finish()
     }

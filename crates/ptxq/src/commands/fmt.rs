@@ -19,6 +19,9 @@ pub struct Args {
     /// Replace the files that are not formatted, and list them
     #[arg(short, long, conflicts_with = "check")]
     write: bool,
+    /// Drop comments and debug information, and rename registers and labels, for git's textconv
+    #[arg(long, conflicts_with_all = ["check", "write"])]
+    normalize: bool,
 }
 
 impl Args {
@@ -48,12 +51,18 @@ impl Args {
         out: &mut Output<'_>,
     ) -> anyhow::Result<()> {
         let module = input.parse(parser, out);
-        let text = ptx_tree::format(&module).unwrap_or_else(|_| input.text().to_owned());
+        let bytes = match self.normalize.then(|| ptx_tree::diff::normalize(&module)) {
+            Some(Ok(normalized)) => normalized.into_bytes(),
+            _ => {
+                let text = ptx_tree::format(&module).unwrap_or_else(|_| input.text().to_owned());
+                input.source.with_saved_bytes(text)
+            }
+        };
         if input.is_one_of_many {
             let label = input.label.replace('\n', " ");
             out.plain("// ").text(&label).end_line()?;
         }
-        Ok(out.document(&input.source.with_saved_bytes(text))?)
+        Ok(out.document(&bytes)?)
     }
 
     /// Whether the input is formatted now.

@@ -4,6 +4,7 @@ mod cat;
 mod cfg;
 mod check;
 mod completions;
+mod diff;
 mod dump;
 mod extract;
 mod find;
@@ -37,6 +38,8 @@ pub enum Command {
     Fmt(fmt::Args),
     /// Print a module that holds just one kernel and what it needs
     Extract(extract::Args),
+    /// Show what has changed, apart from comments, debug lines and register numbers
+    Diff(diff::Args),
     /// Report what ptxas would refuse
     Check(check::Args),
     /// Print PTX with syntax highlighting
@@ -61,6 +64,7 @@ impl Command {
             Self::Cfg(args) => args.run(global),
             Self::Dump(args) => args.run(global),
             Self::Fmt(args) => args.run(global),
+            Self::Diff(args) => args.run(global),
             Self::Extract(args) => args.run(global),
             Self::Check(args) => args.run(global),
             Self::Cat(args) => args.run(global),

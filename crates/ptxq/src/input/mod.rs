@@ -2,7 +2,10 @@
 
 mod files;
 mod ordered;
+mod pairs;
 mod pass;
+
+pub use pairs::Sides;
 
 pub use ordered::STACK_BYTES;
 

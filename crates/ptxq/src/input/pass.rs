@@ -51,7 +51,7 @@ impl Inputs {
     }
 
     /// The selected modules of a compiled input, or nothing for PTX text.
-    fn members<'a>(&self, bytes: &'a [u8]) -> anyhow::Result<Option<Vec<Member<'a>>>> {
+    pub(super) fn members<'a>(&self, bytes: &'a [u8]) -> anyhow::Result<Option<Vec<Member<'a>>>> {
         let Some(mut members) = container::members(bytes)? else {
             return Ok(None);
         };
@@ -163,6 +163,22 @@ impl<S, T: Send> Pass<'_, S, T> {
         member: Option<&Member<'_>>,
         bytes: &'a [u8],
     ) -> Input<'a> {
+        Input {
+            is_one_of_many: self.many,
+            ..Input::new(file, member, bytes)
+        }
+    }
+
+    fn work_on(&self, state: &mut S, input: &Input<'_>, out: &mut Output<'_>) -> Vec<T> {
+        let result = (self.work)(state, input, out);
+        Vec::from_iter(
+            result.inspect_err(|error| out.trouble(&input.label, format_args!("{error:#}"))),
+        )
+    }
+}
+
+impl<'a> Input<'a> {
+    pub(super) fn new(file: &InputFile, member: Option<&Member<'_>>, bytes: &'a [u8]) -> Self {
         let origin = Origin {
             path: file.name(),
             member: member.map(|member| member.name().to_owned()),
@@ -174,15 +190,8 @@ impl<S, T: Send> Pass<'_, S, T> {
             label,
             file: file.path().map(Into::into).filter(|_| member.is_none()),
             source,
-            is_one_of_many: self.many,
+            is_one_of_many: false,
             threads: Some(NonZeroUsize::MIN),
         }
-    }
-
-    fn work_on(&self, state: &mut S, input: &Input<'_>, out: &mut Output<'_>) -> Vec<T> {
-        let result = (self.work)(state, input, out);
-        Vec::from_iter(
-            result.inspect_err(|error| out.trouble(&input.label, format_args!("{error:#}"))),
-        )
     }
 }

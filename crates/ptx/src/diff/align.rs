@@ -1,0 +1,273 @@
+//! Pairs the lines of two listings, and their local names.
+//!
+//! Two lines pair only if they are equal under one renaming that is one-to-one and holds for the
+//! whole function. So whatever the search guesses, no change in data flow can hide; a poor guess
+//! only makes the difference longer.
+
+use super::listing::Listing;
+use super::skeleton::{PartKind, mix};
+use foldhash::{HashMap, HashSet};
+use imara_diff::{Algorithm, Diff, InternedInput};
+use std::cmp::Reverse;
+use std::ops::Range;
+
+const UNPAIRED: u32 = u32::MAX;
+/// How many times over the lines may be aligned before the rest is guessed.
+const PASSES: usize = 8;
+/// How many places are tried for one inserted or removed run of lines.
+const PLACES: usize = 64;
+const REVISIONS: usize = 2;
+
+/// An old and a new line.
+pub(super) type Pair = (usize, usize);
+
+/// Old and new lines that lie between two pairs.
+#[derive(Clone)]
+pub(super) struct Gap {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+}
+
+impl Gap {
+    /// The gap before each pair, then the one after the last.
+    pub(super) fn split(&self, pairs: &[Pair]) -> impl Iterator<Item = Gap> {
+        let ends = pairs.iter().copied().chain([(self.old.end, self.new.end)]);
+        ends.scan((self.old.start, self.new.start), |start, end| {
+            let (old, new) = std::mem::replace(start, (end.0 + 1, end.1 + 1));
+            Some(Gap {
+                old: old..end.0,
+                new: new..end.1,
+            })
+        })
+    }
+
+    fn has_both_sides(&self) -> bool {
+        !self.old.is_empty() && !self.new.is_empty()
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Alignment<'a, 'm> {
+    old: &'a Listing<'m>,
+    new: &'a Listing<'m>,
+    /// In order.
+    pub pairs: Vec<Pair>,
+    new_of_old: Vec<u32>,
+    old_of_new: Vec<u32>,
+}
+
+/// What two lines must share to be aligned.
+#[derive(Clone, Copy, PartialEq)]
+enum Likeness {
+    Skeleton,
+    /// Also their paired names. An unpaired name is like any other.
+    Compatible,
+    Equal,
+}
+
+impl<'a, 'm> Alignment<'a, 'm> {
+    pub(super) fn of(old: &'a Listing<'m>, new: &'a Listing<'m>) -> Self {
+        let mut alignment = Self::unpaired(old, new);
+        if let Some(pairs) = alignment.around_one_run(&alignment.whole()) {
+            alignment.pairs = pairs;
+            return alignment;
+        }
+        alignment.pair_names();
+        alignment.pairs = alignment.common(&alignment.whole(), Likeness::Equal).0;
+        for _ in 0..REVISIONS {
+            match alignment.revised() {
+                better if better.pairs.len() > alignment.pairs.len() => alignment = better,
+                _ => break,
+            }
+        }
+        alignment
+    }
+
+    fn unpaired(old: &'a Listing<'m>, new: &'a Listing<'m>) -> Self {
+        Self {
+            old,
+            new,
+            pairs: Vec::new(),
+            new_of_old: vec![UNPAIRED; old.locals.len()],
+            old_of_new: vec![UNPAIRED; new.locals.len()],
+        }
+    }
+
+    pub(super) fn whole(&self) -> Gap {
+        Gap {
+            old: 0..self.old.lines.len(),
+            new: 0..self.new.lines.len(),
+        }
+    }
+
+    /// The new local that an old one has become.
+    pub(super) fn partner(&self, old: u32) -> Option<u32> {
+        Some(self.new_of_old[old as usize]).filter(|&new| new != UNPAIRED)
+    }
+
+    /// Works from the lines that can pair in one way only. Their names then tell apart the lines
+    /// that looked alike, such as an inserted `add` and its neighbours.
+    fn pair_names(&mut self) {
+        let mut gaps = vec![self.whole()];
+        let mut budget = PASSES * self.old.lines.len();
+        while !gaps.is_empty() {
+            let (mut settled, mut open) = (Vec::new(), Vec::new());
+            for gap in &gaps {
+                let (mut pairs, doubtful) = self.common(gap, Likeness::Compatible);
+                let key = |&(old, _): &Pair| self.old_key(old, Likeness::Compatible);
+                if pairs.is_empty() {
+                    continue;
+                }
+                pairs.retain(|pair| doubtful.is_empty() || !doubtful.contains(&key(pair)));
+                budget = budget.saturating_sub(gap.old.len());
+                open.extend(gap.split(&pairs).filter(Gap::has_both_sides));
+                settled.append(&mut pairs);
+            }
+            self.vote(&settled);
+            gaps = open;
+            if settled.is_empty() || budget == 0 {
+                break;
+            }
+        }
+        let mut guessed = Vec::new();
+        for gap in &gaps {
+            if self.around_one_run(gap).is_none() {
+                guessed.append(&mut self.common(gap, Likeness::Compatible).0);
+            }
+        }
+        self.vote(&guessed);
+    }
+
+    /// Pairs the names afresh, now that most lines have found their place.
+    fn revised(&self) -> Self {
+        let mut pairs = self.pairs.clone();
+        for gap in self.whole().split(&self.pairs).filter(Gap::has_both_sides) {
+            pairs.append(&mut self.common(&gap, Likeness::Skeleton).0);
+        }
+        let mut revised = Self::unpaired(self.old, self.new);
+        if pairs.len() > self.pairs.len() {
+            revised.vote(&pairs);
+            revised.pairs = revised.common(&revised.whole(), Likeness::Equal).0;
+        }
+        revised
+    }
+
+    /// Pairs the unpaired names that most often stand in the same place.
+    fn vote(&mut self, pairs: &[Pair]) {
+        let mut votes = HashMap::<_, u32>::default();
+        for &(old, new) in pairs {
+            for (old, new) in self.old.slots(old).iter().zip(self.new.slots(new)) {
+                if self.are_free(old.local, new.local) {
+                    // On a tie it is the use that has changed, not the definition.
+                    *votes.entry((old.local, new.local)).or_default() += match old.kind {
+                        PartKind::Declared => 1000,
+                        PartKind::Written => 3,
+                        _ => 2,
+                    };
+                }
+            }
+        }
+        let mut votes: Vec<_> = votes.into_iter().collect();
+        votes.sort_unstable_by_key(|&(names, count)| (Reverse(count), names));
+        for ((old, new), _) in votes {
+            if self.are_free(old, new) {
+                (self.new_of_old[old as usize], self.old_of_new[new as usize]) = (new, old);
+            }
+        }
+    }
+
+    #[inline]
+    fn are_free(&self, old: u32, new: u32) -> bool {
+        self.new_of_old[old as usize] == UNPAIRED && self.old_of_new[new as usize] == UNPAIRED
+    }
+
+    /// If the two sides are equal but for one run of lines, pairs the rest, and their names.
+    fn around_one_run(&mut self, gap: &Gap) -> Option<Vec<Pair>> {
+        let length = gap.old.len().min(gap.new.len());
+        let from_start = |index| (gap.old.start + index, gap.new.start + index);
+        let from_end = |index| (gap.old.end - length + index, gap.new.end - length + index);
+        let around = |place| {
+            (0..place)
+                .map(from_start)
+                .chain((place..length).map(from_end))
+        };
+        let prefix = self.agree(around(length));
+        if prefix == length || gap.old.len() == gap.new.len() {
+            return (prefix == length).then(|| around(length).collect());
+        }
+        let suffix = self.agree(around(0).rev());
+        if suffix == length {
+            return Some(around(0).collect());
+        }
+        let mut places = (length - suffix..=prefix).rev().take(PLACES);
+        let place = places.find(|&place| self.agree(around(place)) == length)?;
+        Some(around(place).collect())
+    }
+
+    /// How many of the first pairs are equal under one renaming, which is kept if all are.
+    fn agree(&mut self, pairs: impl Iterator<Item = Pair>) -> usize {
+        let mut paired = Vec::new();
+        let mut count = 0;
+        for (old, new) in pairs {
+            let slots = self.old.slots(old).iter().zip(self.new.slots(new));
+            let is_equal = self.old.lines[old].skeleton == self.new.lines[new].skeleton
+                && slots
+                    .map(|(old, new)| (old.local, new.local))
+                    .all(|(old, new)| {
+                        if self.are_free(old, new) {
+                            (self.new_of_old[old as usize], self.old_of_new[new as usize]) =
+                                (new, old);
+                            paired.push((old as usize, new as usize));
+                        }
+                        self.new_of_old[old as usize] == new
+                    });
+            if !is_equal {
+                for (old, new) in paired {
+                    (self.new_of_old[old], self.old_of_new[new]) = (UNPAIRED, UNPAIRED);
+                }
+                break;
+            }
+            count += 1;
+        }
+        count
+    }
+
+    /// A longest sequence of like lines, and the keys of the lines that it leaves out.
+    fn common(&self, gap: &Gap, likeness: Likeness) -> (Vec<Pair>, HashSet<u64>) {
+        let mut input = InternedInput::default();
+        input.update_before(gap.old.clone().map(|line| self.old_key(line, likeness)));
+        input.update_after(gap.new.clone().map(|line| self.new_key(line, likeness)));
+        let diff = Diff::compute(Algorithm::Myers, &input);
+        let old = (gap.old.clone()).filter(|line| !diff.is_removed((line - gap.old.start) as u32));
+        let new = (gap.new.clone()).filter(|line| !diff.is_added((line - gap.new.start) as u32));
+        let left_out = diff.hunks().flat_map(|hunk| {
+            let removed = hunk.before.map(|line| input.before[line as usize]);
+            removed.chain(hunk.after.map(|line| input.after[line as usize]))
+        });
+        let keys = left_out.map(|token| input.interner[token]);
+        (old.zip(new).collect(), keys.collect())
+    }
+
+    fn old_key(&self, line: usize, likeness: Likeness) -> u64 {
+        let unpaired = UNPAIRED - u32::from(likeness == Likeness::Equal);
+        key(self.old, line, likeness, |old| {
+            self.partner(old).unwrap_or(unpaired)
+        })
+    }
+
+    fn new_key(&self, line: usize, likeness: Likeness) -> u64 {
+        key(self.new, line, likeness, |new| {
+            match self.old_of_new[new as usize] {
+                UNPAIRED => UNPAIRED,
+                _ => new,
+            }
+        })
+    }
+}
+
+fn key(listing: &Listing<'_>, line: usize, likeness: Likeness, name: impl Fn(u32) -> u32) -> u64 {
+    let slots = (listing.slots(line).iter()).filter(|_| likeness != Likeness::Skeleton);
+    slots.fold(listing.lines[line].skeleton, |hash, slot| {
+        mix(hash, name(slot.local).to_le_bytes())
+    })
+}
