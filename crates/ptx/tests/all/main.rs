@@ -2,9 +2,12 @@
 
 mod check;
 mod container;
+mod diff;
 mod find;
 mod flow;
 mod names;
 mod navigation;
 mod paths;
+mod records;
+mod rewrite;
 mod support;

@@ -1,0 +1,8 @@
+//! Everything that writes PTX: the formatter, `Display`, edits and `extract`.
+
+mod assembler;
+mod edit;
+mod examples;
+mod extract;
+mod format;
+mod same_code;
