@@ -270,7 +270,9 @@ export default grammar({
       ';',
     ),
 
-    _modifier: $ => field('modifier', choice($.type, $.state_space, $.modifier)),
+    _modifier: $ => field('modifier', choice(
+      $.type, $.state_space, $.modifier, alias($._constant_bank, $.state_space),
+    )),
 
     _call_operands: $ => seq(
       optional(seq(field('results', $.argument_list), ',')),
@@ -563,6 +565,9 @@ export default grammar({
     )),
 
     state_space: _ => /\.(reg|const|global|local|param|shared|tex)(::\w+)?/,
+
+    // PTX 1.5 to 2.1: ld.const[2].u32
+    _constant_bank: _ => /\.const\[\d+\]/,
 
     vector_size: _ => /\.v\d+/,
 

@@ -23,8 +23,9 @@ pub(super) struct Decoder;
 
 impl Annotate for Decoder {
     type Note = ShapeFacts;
+    type Scratch = ();
 
-    fn annotate(&self, node: Node<'_>, _: tree_sitter::Node<'_>) -> ShapeFacts {
+    fn annotate(&self, node: Node<'_>, _: tree_sitter::Node<'_>, (): &mut ()) -> ShapeFacts {
         if node.kind() == Kind::Instruction {
             return ShapeFacts {
                 instruction: Some(InstructionFacts::of(node)),
@@ -75,9 +76,15 @@ impl InstructionFacts {
                 }
             }
         }
-        let modifiers: Vec<_> = ends
-            .windows(2)
-            .map(|pair| &mnemonic[pair[0]..pair[1]])
+        // The number of a constant bank, in `.const[2]`, is no part of the modifier's name.
+        let modifiers: Vec<_> = (ends.windows(2).map(|pair| &mnemonic[pair[0]..pair[1]]))
+            .map(|modifier| {
+                if modifier.ends_with(']') {
+                    ".const"
+                } else {
+                    modifier
+                }
+            })
             .collect();
         let decoded = Decoded::new(
             &mnemonic[..ends.first().copied().unwrap_or(0)],

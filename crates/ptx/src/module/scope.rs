@@ -288,7 +288,22 @@ impl Entry {
 impl Scopes {
     fn of(module: &Module<'_>) -> Self {
         let tree = &module.tree;
-        let mut scopes = Self::default();
+        let declares = |item: &Item<'_>| {
+            matches!(
+                item.kind(),
+                Kind::Label | Kind::VariableDeclaration | Kind::Function
+            )
+        };
+        let expected = module.items(0..tree.len()).filter(declares).count() * 5 / 4;
+        let (entries, index) = (
+            Vec::with_capacity(expected),
+            HashTable::with_capacity(expected),
+        );
+        let mut scopes = Self {
+            entries,
+            index,
+            ..Self::default()
+        };
         // The scope of each open block. A section has none of its own: its labels are global.
         let mut open = vec![None];
         let mut next_block = 0;

@@ -3,7 +3,6 @@
 use super::{Capture, Match, Query, Reach, source_order};
 use crate::Span;
 use crate::syntax::{Annotate, Field, Node, Point};
-use foldhash::HashMap;
 use tree_sitter::QueryCursor;
 
 /// A match in terms of its shape.
@@ -47,32 +46,30 @@ impl ShapeMatch {
 
 impl Annotate for &Query {
     type Note = Box<[ShapeMatch]>;
+    type Scratch = QueryCursor;
 
-    fn annotate(&self, node: Node<'_>, parsed: tree_sitter::Node<'_>) -> Self::Note {
+    fn annotate(
+        &self,
+        node: Node<'_>,
+        parsed: tree_sitter::Node<'_>,
+        cursor: &mut QueryCursor,
+    ) -> Self::Note {
         if !matches!(self.reach, Reach::Statement) {
             return Box::default();
         }
-        let mut cursor = QueryCursor::new();
-        if let Some(body) = node.child(Field::Body) {
-            // The body's statements are shapes of their own.
-            cursor.set_byte_range(parsed.start_byte()..body.span().start as usize);
-        }
+        // The body's statements are shapes of their own.
+        let header_end = node
+            .child(Field::Body)
+            .map_or(u32::MAX, |body| body.span().start);
+        cursor.set_byte_range(0..header_end as usize);
         let mut candidates = Vec::new();
-        self.candidates(&mut cursor, parsed, 0, |found| candidates.push(found));
+        self.candidates(cursor, parsed, 0, |found| candidates.push(found));
         if candidates.is_empty() {
             return Box::default();
         }
         candidates.sort_by(source_order);
 
-        let points: HashMap<_, _> = (node.descendants())
-            .flat_map(|node| {
-                [
-                    (node.span().start, node.points().0),
-                    (node.span().end, node.points().1),
-                ]
-            })
-            .collect();
-        let points = |span: Span| Some((*points.get(&span.start)?, *points.get(&span.end)?));
+        let points = |span: Span| Some((node.point_at(span.start)?, node.point_at(span.end)?));
         let for_shape = |found: Match| {
             let captures: Box<[_]> = (found.captures.iter())
                 .map(|capture| points(capture.span).map(|(start, end)| (*capture, start, end)))

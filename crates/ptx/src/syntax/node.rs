@@ -169,8 +169,17 @@ impl<'a> Node<'a> {
         self.source
     }
 
-    pub(crate) fn points(self) -> (Point, Point) {
-        (self.raw.start, self.raw.end)
+    /// The point at which a node of this statement starts or ends at `offset`.
+    pub(crate) fn point_at(self, offset: u32) -> Option<Point> {
+        let at = |point: Point| self.span_between(point, point).start;
+        let next = self.nodes.partition_point(|node| at(node.start) < offset);
+        let starting = self.nodes.get(next).map(|node| node.start);
+        // The last node to start earlier is a token, and no node ends between it and the next.
+        let ending = self.nodes[..next].last().map(|node| node.end);
+        starting
+            .into_iter()
+            .chain(ending)
+            .find(|&point| at(point) == offset)
     }
 
     #[inline]

@@ -9,9 +9,16 @@ use tree_sitter::TreeCursor;
 /// Work that is done once for each shape, while tree-sitter's tree of it is at hand.
 pub(crate) trait Annotate: Sync {
     type Note: Default + Send + Sync;
+    /// What is kept from one shape to the next.
+    type Scratch: Default;
 
     /// `node` and `parsed` are the same statement. Its holes hold stand-in text.
-    fn annotate(&self, node: Node<'_>, parsed: tree_sitter::Node<'_>) -> Self::Note;
+    fn annotate(
+        &self,
+        node: Node<'_>,
+        parsed: tree_sitter::Node<'_>,
+        scratch: &mut Self::Scratch,
+    ) -> Self::Note;
 }
 
 pub(crate) struct Shape<N> {
@@ -51,11 +58,12 @@ impl<N: Default> Shape<N> {
 
     /// Copies the statement under `cursor`. Fails if it nests too deeply, or if a stand-in is
     /// not exactly one token of the kind that its hole promises.
-    pub(super) fn copy(
+    pub(super) fn copy<A: Annotate<Note = N>>(
         cursor: &mut TreeCursor<'_>,
         text: &str,
         stand_ins: &[StandIn],
-        annotator: &impl Annotate<Note = N>,
+        annotator: &A,
+        scratch: &mut A::Scratch,
     ) -> Option<Self> {
         let parsed = cursor.node();
         let mut shifts = Vec::with_capacity(stand_ins.len() + 1);
@@ -73,7 +81,7 @@ impl<N: Default> Shape<N> {
         })?;
         let node = Node::root(text, &nodes, &shifts, base as u32);
         let has_body = node.child(Field::Body).is_some();
-        let note = annotator.annotate(node, parsed);
+        let note = annotator.annotate(node, parsed, scratch);
         Some(Self {
             nodes: nodes.into(),
             has_body,
@@ -88,8 +96,8 @@ fn copy_nodes(
     stand_ins: &[StandIn],
     point: impl Fn(usize) -> Point,
 ) -> Option<Vec<RawNode>> {
-    let mut nodes = Vec::with_capacity(16);
-    let mut ancestors = Vec::new();
+    let mut nodes = Vec::with_capacity(cursor.node().descendant_count().min(256));
+    let mut ancestors = Vec::with_capacity(8);
     let mut unmatched = stand_ins;
     let damaged = cursor.node().has_error();
     let mut too_deep = false;
@@ -112,7 +120,8 @@ fn copy_nodes(
             end: point(range.end),
         });
         too_deep |= ancestors.len() >= MAX_NESTING;
-        if field != Field::Body && !too_deep && cursor.goto_first_child() {
+        if node.child_count() > 0 && field != Field::Body && !too_deep && cursor.goto_first_child()
+        {
             ancestors.push(nodes.len() - 1);
             continue;
         }

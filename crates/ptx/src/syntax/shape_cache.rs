@@ -124,7 +124,7 @@ fn parse_batch<A: Annotate>(
         return vec![None; batch.len()];
     };
 
-    let mut cursor = tree.walk();
+    let (mut cursor, mut scratch) = (tree.walk(), A::Scratch::default());
     cursor.goto_first_child();
     let judge = |(range, holes): (std::ops::Range<usize>, _)| {
         while cursor.node().start_byte() < range.start && cursor.goto_next_sibling() {}
@@ -134,7 +134,14 @@ fn parse_batch<A: Annotate>(
         if !whole || node.byte_range() != range || node.has_error() {
             return None;
         }
-        Shape::copy(&mut cursor, &text, &stand_ins[holes], annotator).map(Arc::new)
+        Shape::copy(
+            &mut cursor,
+            &text,
+            &stand_ins[holes],
+            annotator,
+            &mut scratch,
+        )
+        .map(Arc::new)
     };
     places.into_iter().map(judge).collect()
 }
