@@ -78,7 +78,7 @@ fn can_append_rest(binding: &Binding) -> bool {
 }
 
 /// Whether some way to fill the empty slots, but for the `closed` ones, breaks no rule.
-fn can_finish(binding: &Binding, closed: SlotSet) -> bool {
+pub(crate) fn can_finish(binding: &Binding, closed: SlotSet) -> bool {
     let rules = binding
         .form
         .rules

@@ -6,62 +6,98 @@ use crate::matcher::{WRONG_SHAPE, match_form};
 use crate::table::{CodeKind, Flags};
 use crate::{Modifier, OperandShape, StateSpace, Type, TypeClass};
 
-/// The instruction without optional operands or, if a rule demands one, with all of them.
+/// The plainest instruction that breaks no rule.
 pub(crate) fn example(binding: &Binding) -> Option<String> {
-    let opcode = binding.form.opcode();
-    let modifiers = binding
-        .filled()
-        .map(|filling| Modifier::new(opcode, filling.word.text()));
-    let modifiers: Vec<_> = modifiers.collect();
-    let mnemonic: String = modifiers.iter().map(Modifier::text).collect();
-    [false, true].into_iter().find_map(|with_optional| {
-        let mut writer = Writer {
-            with_optional,
-            registers: Vec::new(),
-        };
-        let (mut binding, mut operands) = (*binding, Vec::new());
-        binding.shapes.fill(None);
-        for (number, parameter) in binding.form.parameters.iter().enumerate() {
-            if let Some(expected) = binding.expected(parameter).filter(|it| writer.wants(it)) {
-                let (text, shape) = writer.operand(&expected)?;
-                binding.shapes[number] = Some(shape);
-                operands.push(text);
-            }
-        }
-        let shapes: Vec<_> = binding.shapes.into_iter().flatten().collect();
-        match_form(binding.form, &modifiers, Some(&shapes), WRONG_SHAPE)?;
-        let text = format!("{opcode}{mnemonic} {}", operands.join(", "));
-        Some(format!("{};", text.trim_end()))
+    let mut slots = binding.form.slots.iter().zip(binding.fillings);
+    if slots.any(|(slot, filling)| !slot.optional && filling.is_none()) {
+        return None;
+    }
+    let mut binding = *binding;
+    binding.shapes.fill(None);
+    operands_from(0, binding, &Writer::default()).map(|operands| {
+        let modifiers: String = binding
+            .filled()
+            .map(|filling| filling.word.text())
+            .collect();
+        let text = format!(
+            "{}{modifiers} {}",
+            binding.form.opcode(),
+            operands.join(", ")
+        );
+        format!("{};", text.trim_end())
     })
 }
 
+/// Tries each spelling of parameter `number` in turn, since a rule may demand a certain one.
+fn operands_from(number: usize, mut binding: Binding, writer: &Writer) -> Option<Vec<String>> {
+    let Some(parameter) = binding.form.parameters.get().get(number) else {
+        let opcode = binding.form.opcode();
+        let modifiers = binding
+            .filled()
+            .map(|filling| Modifier::new(opcode, filling.word.text()));
+        let shapes: Vec<_> = binding.shapes.into_iter().flatten().collect();
+        let found = match_form(
+            binding.form,
+            &Vec::from_iter(modifiers),
+            Some(&shapes),
+            WRONG_SHAPE,
+        );
+        return found.map(|_| Vec::new());
+    };
+    let expected = binding.expected(parameter);
+    if expected.as_ref().is_none_or(|it| it.optional)
+        && let Some(rest) = operands_from(number + 1, binding, writer)
+    {
+        return Some(rest);
+    }
+    writer
+        .spellings(&expected?)
+        .into_iter()
+        .find_map(|(writer, text, shape)| {
+            binding.shapes[number] = Some(shape);
+            let mut operands = operands_from(number + 1, binding, &writer)?;
+            operands.insert(0, text);
+            Some(operands)
+        })
+}
+
+#[derive(Clone, Default)]
 struct Writer {
-    with_optional: bool,
     /// The prefix of each register named so far.
     registers: Vec<&'static str>,
 }
 
 impl Writer {
-    fn wants(&self, expected: &Expected) -> bool {
-        self.with_optional || !expected.optional
+    /// The ways to write an operand, plainest first, each with the writer that has written it.
+    fn spellings(&self, expected: &Expected) -> Vec<(Self, String, OperandShape)> {
+        let mut ways: Vec<_> = expected.ways.iter().collect();
+        // A handle in a register needs no declaration to go with the example.
+        ways.sort_by_key(|way| matches!(way, Way::Value(it) if it.ty.class() == TypeClass::Opaque));
+        let mut spellings = Vec::new();
+        for way in ways {
+            let mut writer = self.clone();
+            let Some((text, shape)) = writer.way(way) else {
+                continue;
+            };
+            spellings.push((writer.clone(), text.clone(), shape));
+            if let Some(partner) = expected
+                .partner
+                .as_deref()
+                .and_then(|it| writer.plainest(it))
+            {
+                spellings.push((writer, format!("{text}|{partner}"), OperandShape::Pair));
+            }
+        }
+        if expected.values().any(|value| value.has(Flags::SINK)) {
+            spellings.push((self.clone(), "_".to_owned(), OperandShape::Sink));
+        }
+        spellings
     }
 
-    fn operand(&mut self, expected: &Expected) -> Option<(String, OperandShape)> {
-        // A handle in a register needs no declaration to go with the example.
-        let is_opaque =
-            |way: &&Way| matches!(way, Way::Value(it) if it.ty.class() == TypeClass::Opaque);
-        let (text, shape) = self.way(expected.ways.iter().min_by_key(is_opaque)?)?;
-        match expected
-            .partner
-            .as_deref()
-            .filter(|partner| self.wants(partner))
-        {
-            Some(partner) => Some((
-                format!("{text}|{}", self.operand(partner)?.0),
-                OperandShape::Pair,
-            )),
-            None => Some((text, shape)),
-        }
+    fn plainest(&mut self, expected: &Expected) -> Option<String> {
+        let (writer, text, _) = self.spellings(expected).into_iter().next()?;
+        *self = writer;
+        Some(text)
     }
 
     fn way(&mut self, way: &Way) -> Option<(String, OperandShape)> {
@@ -111,7 +147,7 @@ impl Writer {
         let required = items.iter().filter(|item| !item.optional);
         let write = |item: &Expected| match item.ways[..] {
             [Way::Address { space, .. }] => Some(self.base(space)),
-            _ => Some(self.operand(item)?.0),
+            _ => self.plainest(item),
         };
         required.map(write).collect()
     }

@@ -56,7 +56,7 @@ pub(crate) struct ExpectedValue {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Length {
     Scalar,
-    /// The instruction could have had `.v2`, and so takes `{a}` as well as `a`.
+    /// `{a}` as well as `a`: the instruction could have had `.v2`, or ptxas counts only bits.
     ScalarOrSingle,
     Vector(u16),
 }
@@ -74,6 +74,8 @@ impl Length {
 impl Binding {
     pub fn length(&self, value: &Value) -> Length {
         match value.length.first() {
+            None if value.flags.has(Flags::SIZED) => Length::ScalarOrSingle,
+            None if matches!(value.ty, TypeSource::Fixed(Type::B16)) => Length::ScalarOrSingle,
             None => Length::Scalar,
             Some(Expression::Count(slot)) if self.word(*slot).is_none() => Length::ScalarOrSingle,
             Some(length) => Length::Vector(self.number(length).unwrap_or(1) as u16),

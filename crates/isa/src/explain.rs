@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use crate::binding::Binding;
+use crate::binding::{Binding, Filling};
 use crate::check::{Problem, mnemonic_problems};
-use crate::complete::beginnings;
+use crate::complete::{beginnings, can_finish};
 use crate::example::example;
 use crate::expect::{Expected, Way, signature};
 use crate::matcher::match_form;
@@ -33,7 +33,7 @@ pub struct FormExplanation {
     pub family: Family,
     /// The modifiers given, in their order.
     pub modifiers: Vec<ModifierExplanation>,
-    /// The slots that are still empty.
+    /// The slots that can still be filled.
     pub open_slots: Vec<SlotExplanation>,
     /// The operands as they are written with these modifiers: `d{|p}, a, {b}`.
     pub signature: String,
@@ -148,11 +148,10 @@ fn explain_form(binding: &Binding) -> FormExplanation {
     let (form, slots) = (binding.form, binding.form.slots.get());
     let mut given: Vec<_> = binding.choices().collect();
     given.sort_by_key(|(_, filling, _)| filling.position);
-    let empty = slots
-        .iter()
-        .zip(binding.fillings)
-        .filter(|(_, filling)| filling.is_none());
-    let open_slots: Vec<_> = empty.map(|(slot, _)| explain_slot(slot)).collect();
+    let empty = (0..slots.len()).filter(|number| binding.fillings[*number].is_none());
+    let open_slots: Vec<_> = empty
+        .filter_map(|number| explain_slot(binding, number))
+        .collect();
     let is_unfinished = open_slots.iter().any(|slot| !slot.optional);
     let expected = form.parameters.iter().filter_map(|parameter| {
         binding
@@ -180,17 +179,26 @@ fn explain_form(binding: &Binding) -> FormExplanation {
     }
 }
 
-fn explain_slot(slot: &Slot) -> SlotExplanation {
-    let choices = slot
-        .choices
-        .iter()
+/// The empty slot with the choices that the rules still allow, if there are any.
+fn explain_slot(binding: &Binding, number: usize) -> Option<SlotExplanation> {
+    let slot = &binding.form.slots[number];
+    let viable = slot.choices.iter().filter(|choice| {
+        let mut trial = *binding;
+        trial.fillings[number] = Some(Filling {
+            word: choice.word,
+            position: 0,
+        });
+        can_finish(&trial, 0)
+    });
+    let choices: Vec<_> = viable
         .map(|choice| explain_modifier(slot, choice))
         .collect();
-    SlotExplanation {
-        name: slot.name.get(),
-        optional: slot.optional,
+    let (name, optional) = (slot.name.get(), slot.optional);
+    (!choices.is_empty()).then_some(SlotExplanation {
+        name,
+        optional,
         choices,
-    }
+    })
 }
 
 /// An operand that a modifier yet to come may bring.

@@ -41,6 +41,12 @@ fn a_partial_mnemonic_lists_the_forms_that_it_can_become() {
     };
     assert_eq!((form.syntax, &form.example), ("add.cc.type d, a, b", &None));
     assert_eq!(
+        explain("mul.wide").unwrap().forms[0].open_slots[0]
+            .choices
+            .len(),
+        4
+    );
+    assert_eq!(
         explain("add").unwrap().forms.len(),
         Opcode::Add.forms().len()
     );

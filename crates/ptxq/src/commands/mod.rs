@@ -6,6 +6,7 @@ mod check;
 mod completions;
 mod diff;
 mod dump;
+mod explain;
 mod extract;
 mod find;
 mod fmt;
@@ -42,6 +43,8 @@ pub enum Command {
     Diff(diff::Args),
     /// Report what ptxas would refuse
     Check(check::Args),
+    /// Say what an instruction does, and what it needs
+    Explain(explain::Args),
     /// Print PTX with syntax highlighting
     Cat(cat::Args),
     /// List definitions and calls, as a ctags file or JSON
@@ -66,6 +69,7 @@ impl Command {
             Self::Fmt(args) => args.run(global),
             Self::Diff(args) => args.run(global),
             Self::Extract(args) => args.run(global),
+            Self::Explain(args) => args.run(global),
             Self::Check(args) => args.run(global),
             Self::Cat(args) => args.run(global),
             Self::Tags(args) => args.run(global),

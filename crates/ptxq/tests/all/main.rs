@@ -7,6 +7,7 @@ mod cuobjdump;
 mod diff;
 mod docs;
 mod dump;
+mod explain;
 mod extract;
 mod find;
 mod fmt;

@@ -68,6 +68,8 @@ impl Fitter<'_> {
         for position in positions {
             let fits = match (self.at(position), registers.map(Type::class)) {
                 (Operand::Name(_) | Operand::Sink, _) | (_, Some(TypeClass::Bits)) => true,
+                // An integer constant has 64 bits, so it passes as `takes_elements` would have it.
+                (Operand::Integer(_), None) if value.ty == Type::F64 => true,
                 (constant, None) => takes_constant_type(value, constant),
                 (constant, Some(class)) => {
                     (class == TypeClass::Float) == matches!(constant, Operand::Float { .. })

@@ -4,6 +4,7 @@ mod differential;
 mod edits;
 mod ptxas;
 mod rules;
+mod table;
 
 use ptx_tree::check::{Finding, Options, Severity, check};
 use ptx_tree::{Module, Source};

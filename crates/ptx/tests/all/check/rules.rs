@@ -1,4 +1,4 @@
-//! The finer rules of memory, synchronisation, matrix, texture and surface instructions.
+//! The finer rules of single instructions.
 
 use super::{errors, ptxas, rows};
 use ptx_tree::Module;
@@ -14,7 +14,7 @@ struct Case {
 
 /// The rows of the tables, each in a module that any version can hold.
 fn cases() -> impl Iterator<Item = Case> {
-    ["memory.tsv", "matrix.tsv"]
+    ["arithmetic.tsv", "memory.tsv", "matrix.tsv"]
         .into_iter()
         .flat_map(rows)
         .map(|row| {

@@ -1,0 +1,68 @@
+use crate::support::{ptxq, repository};
+
+#[test]
+fn the_manual_page_shows_real_output() {
+    let page = std::fs::read_to_string(repository().join("docs/commands/explain.md")).unwrap();
+    let outcome = ptxq(&["explain", "ld.global.nc.v4.f32"]);
+    assert_eq!(
+        (outcome.status, outcome.stdout.lines().count() > 10),
+        (0, true)
+    );
+    assert!(page.contains(&outcome.stdout), "{}", outcome.stdout);
+}
+
+#[test]
+fn json_has_a_line_for_each_form() {
+    let [form] = &ptxq(&["explain", "--json", "shfl.sync.bfly.b32"]).json_lines()[..] else {
+        panic!("one form has this mnemonic");
+    };
+    assert_eq!(form["complete"], true);
+    assert_eq!(form["signature"], "d{|p}, a, b, c, membermask");
+    assert_eq!(form["modifiers"][1]["modifier"], ".bfly");
+    assert_eq!(form["operands"][1]["role"], "write");
+    assert_eq!(form["requirement"]["version"], "6.0");
+    assert_eq!(form["requirement"]["targets"], serde_json::json!(["sm_30"]));
+
+    let forms = ptxq(&["explain", "--json", "cp.async.bulk.tensor"]).json_lines();
+    assert!(forms.len() > 1 && forms.iter().all(|form| form["complete"] == false));
+}
+
+#[test]
+fn operands_choose_among_the_forms_of_a_mnemonic() {
+    assert_eq!(
+        ptxq(&["explain", "--json", "mov.b64"]).json_lines().len(),
+        3
+    );
+    let outcome = ptxq(&["explain", "@%p1 mov.b64 {%r1, %r2}, %rd1; "]);
+    assert!(
+        outcome.stdout.starts_with("mov.b64 d, a\n  Unpacks"),
+        "{outcome:?}"
+    );
+    assert_eq!(outcome.stdout.matches("example").count(), 1);
+}
+
+#[test]
+fn special_registers_are_explained() {
+    let text = "%clusterid\n  The cluster's index within the grid.\n  \
+        type   .u32 for each of .x, .y and .z\n  needs  PTX 7.8 and sm_90 or later\n";
+    assert_eq!(ptxq(&["explain", "%clusterid.x"]).stdout, text);
+    assert_eq!(
+        ptxq(&["explain", "--json", "%clock64"]).json_lines()[0]["type"],
+        "u64"
+    );
+}
+
+#[test]
+fn what_has_no_form_is_a_failure_with_advice() {
+    for (text, advice) in [
+        ("ld.gobal.f32", "did you mean `.global`?"),
+        ("%lanid", "did you mean `%laneid`?"),
+        ("add.ftz.f64", "`.ftz` does not go with `.f64`"),
+        ("", "is not an instruction"),
+        ("\x1b[2J", "`\\u{1b}[2J` is not an instruction"),
+    ] {
+        let outcome = ptxq(&["explain", text]);
+        assert_eq!((outcome.status, outcome.stdout.as_str()), (1, ""));
+        assert!(outcome.stderr.contains(advice), "{}", outcome.stderr);
+    }
+}
