@@ -166,7 +166,7 @@ impl ExpectedValue {
             _ if self.has(Flags::CONSTANT) => false,
             (Opaque, _) | (_, Opaque) => false,
             _ if declared == self.ty => true,
-            (_, Predicate) if self.has(Flags::SIZED) => needed == 32 && !self.has(Flags::EXACT),
+            (_, Predicate) if self.has(Flags::SIZED) => needed == 32 && self.is_written,
             (Predicate, _) | (_, Predicate) => false,
             (_, Bits) => is_wide_enough,
             _ if self.has(Flags::EXACT) => false,
