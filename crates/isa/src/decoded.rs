@@ -220,6 +220,13 @@ impl Decoded {
         )
     }
 
+    /// How many modifiers belong to the instruction's name, which nothing may interrupt: 1 for
+    /// `mul.lo.s32`.
+    pub fn name_length(&self) -> usize {
+        let name = self.binding().map(|it| &it.fillings[..it.form.name_parts]);
+        name.map_or(0, |parts| parts.iter().flatten().count())
+    }
+
     /// What the matched form calls operand `index`: `membermask`.
     pub fn operand_name(&self, index: usize) -> Option<&'static str> {
         self.form()?;

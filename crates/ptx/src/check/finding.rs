@@ -75,6 +75,15 @@ impl Finding {
         self
     }
 
+    /// Offers `spelling`, if there is one, in place of the text at fault.
+    pub(super) fn suggest(&mut self, spelling: Option<&str>) -> &mut Self {
+        if let Some(spelling) = spelling {
+            self.help(format!("did you mean `{spelling}`?"));
+            self.fix(self.span, spelling);
+        }
+        self
+    }
+
     pub(super) fn related(&mut self, span: Span, message: impl Into<String>) -> &mut Self {
         let message = message.into();
         self.related = Some(Related { span, message });
@@ -114,8 +123,36 @@ macro_rules! codes {
 codes! {
     /// Text that fits no statement.
     Syntax = "syntax",
-    /// A name that nothing declares.
+    /// A byte that ptxas cannot read: a byte order mark, a NUL, non-ASCII text in a string.
+    Encoding = "encoding",
+    /// A spelling that belongs in a C++ or Rust `asm` string.
+    InlineAssembly = "inline-assembly",
+    /// A missing or wrong `.version`, `.target` or `.address_size`.
+    Header = "header",
+    /// A `.version` or `.target` that is newer than the ISA table.
+    NewerThanTable = "newer-than-table",
+    /// A statement where it cannot stand.
+    MisplacedStatement = "misplaced-statement",
+    /// A number or constant expression that has no value.
+    InvalidConstant = "invalid-constant",
+    /// A name that nothing declares, here and so far.
     UndeclaredName = "undeclared-name",
+    /// A name or index that is declared twice.
+    DuplicateName = "duplicate-name",
+    /// A function that has no body and is not `.extern`.
+    UndefinedFunction = "undefined-function",
+    /// A variable or parameter that cannot be declared so.
+    InvalidDeclaration = "invalid-declaration",
+    /// An initial value that does not suit its variable.
+    InvalidInitializer = "invalid-initializer",
+    /// A directive that is unknown, conflicts with another or has wrong values.
+    InvalidDirective = "invalid-directive",
+    /// Two declarations of one name that differ.
+    DeclarationMismatch = "declaration-mismatch",
+    /// A call that does not fit its callee, or a misuse of its `.param` variables.
+    CallMismatch = "call-mismatch",
+    /// More than the hardware, or the checker, can take.
+    Limit = "limit",
 }
 
 impl From<isa::check::Code> for Code {
@@ -134,4 +171,31 @@ impl Serialize for Code {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.name())
     }
+}
+
+/// Text from the input, in backticks and short enough for one line of a message.
+pub(super) fn quoted(text: &str) -> String {
+    const LONGEST: usize = 120;
+    let line = text.lines().next().unwrap_or_default();
+    let shown = &line[..line.floor_char_boundary(LONGEST)];
+    format!(
+        "`{shown}{}`",
+        if shown.len() < text.len() { "…" } else { "" }
+    )
+}
+
+/// Words as a choice: `` `a`, `b` or `c` ``.
+pub(super) fn one_of<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let mut words: Vec<_> = words.into_iter().map(quoted).collect();
+    let last = words.pop().unwrap_or_default();
+    if words.is_empty() {
+        last
+    } else {
+        format!("{} or {last}", words.join(", "))
+    }
+}
+
+/// `1 value`, `2 values`.
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

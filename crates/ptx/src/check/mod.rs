@@ -9,15 +9,33 @@
 //! assert_eq!(&text[findings[0].span.range()], "%r2");
 //! ```
 
+mod call;
+mod context;
+mod debug;
+mod directive;
+mod duplicate;
 mod finding;
+mod function;
+mod header;
+mod initializer;
 mod instruction;
+mod literal;
+mod mend;
+mod names;
 mod operands;
+mod requires;
+mod spelling;
+mod tuning;
+mod undeclared;
+mod variable;
+mod walk;
 
 pub use finding::{Code, Finding, Fix, Related, Severity};
+pub use requires::{Cause, Requirements, requirements};
 
-use crate::isa::check::Environment;
 use crate::isa::{Target, Version};
 use crate::{Module, Span};
+use context::Context;
 
 /// What to judge a module by.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,44 +49,54 @@ pub struct Options {
 }
 
 /// Every mistake in `module`, in source order.
+///
+/// Text with syntax errors is mended first, so that one slip gives one finding.
 pub fn check(module: &Module<'_>, options: &Options) -> Vec<Finding> {
-    let header = module.header();
-    let mut context = Context {
-        module,
-        environment: Environment {
-            version: options.version.or(header.version),
-            target: options.target.or(header.target()),
-            address_size: header.address_size,
-        },
-        findings: Vec::new(),
+    let judge = |module: &Module<'_>| {
+        let mut context = Context::new(module, options);
+        walk::walk(&mut context);
+        context.findings
     };
-    for error in module.errors() {
-        context.report(Code::Syntax, error.span, error.to_string());
+    let mut findings = Vec::from_iter(options.byte_order_mark.map(byte_order_mark));
+    let nul = first_nul(module.text());
+    let is_readable = nul.as_ref().is_none_or(|nul| nul.fix.is_some());
+    findings.extend(nul);
+    match module.errors() {
+        [] => findings.extend(judge(module)),
+        _ if is_readable => findings.extend(mend::mend(module).findings_with(judge)),
+        _ => {}
     }
-    let mut instructions = instruction::Instructions::new(module);
-    for instruction in module.instructions() {
-        instructions.check(instruction, &mut context);
-    }
-    context.findings.sort_by_key(|finding| finding.span.start);
-    context.findings
+    findings.sort_by_key(|finding| finding.span.start);
+    findings
 }
 
-/// What every part of the checker reads, and where it reports.
-struct Context<'m> {
-    module: &'m Module<'m>,
-    environment: Environment,
-    findings: Vec<Finding>,
+/// [`Module::errors`] in PTX's words: one finding for each slip, at the place of its fix.
+pub fn syntax_errors(module: &Module<'_>) -> Vec<Finding> {
+    match module.errors() {
+        [] => Vec::new(),
+        _ => mend::mend(module).findings_with(|_| Vec::new()),
+    }
 }
 
-impl Context<'_> {
-    #[cold]
-    fn report(
-        &mut self,
-        code: impl Into<Code>,
-        span: Span,
-        message: impl Into<String>,
-    ) -> &mut Finding {
-        self.findings.push(Finding::new(code, span, message));
-        self.findings.last_mut().expect("one was just added")
+fn byte_order_mark(encoding: &str) -> Finding {
+    let message = format!("the file starts with a {encoding} byte order mark");
+    let mut finding = Finding::new(Code::Encoding, Span::at(0), message);
+    finding.help("save it as UTF-8 without a byte order mark");
+    finding
+}
+
+/// It has a fix if it only ends the text, as in a module that was dumped from memory.
+fn first_nul(text: &str) -> Option<Finding> {
+    let start = memchr::memchr(0, text.as_bytes())?;
+    let mut finding = Finding::new(Code::Encoding, (start..start + 1).into(), "NUL byte");
+    if text[start..]
+        .bytes()
+        .all(|byte| byte == 0 || byte.is_ascii_whitespace())
+    {
+        finding.help("leave out the string's terminator when writing the file");
+        finding.fix((start..text.len()).into(), "");
+    } else {
+        finding.help("PTX is ASCII text; this may be UTF-16 or binary data");
     }
+    Some(finding)
 }

@@ -12,7 +12,7 @@ pub use ordered::STACK_BYTES;
 use crate::Status;
 use crate::output::Output;
 use ptx_tree::syntax::SyntaxError;
-use ptx_tree::{Locator, Module, Parser, Source};
+use ptx_tree::{Locator, Module, Parser, Source, check};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -93,26 +93,33 @@ impl Input<'_> {
     /// The module, with its first syntax error reported as trouble.
     pub fn parse(&self, parser: &mut Parser, out: &mut Output<'_>) -> Module<'_> {
         let module = parser.parse(self.text());
-        self.report(module.errors(), out);
+        self.explain(module.errors(), &module, out);
         module
     }
 
     /// Names the first bad place, and any limit that was reached.
     pub fn report(&self, errors: &[SyntaxError], out: &mut Output<'_>) {
-        let Some((first, rest)) = errors.split_first() else {
-            return;
-        };
+        if !errors.is_empty() {
+            self.explain(errors, &Module::parse(self.text()), out);
+        }
+    }
+
+    fn explain(&self, errors: &[SyntaxError], module: &Module<'_>, out: &mut Output<'_>) {
         let mut locator = Locator::new(self.text());
-        let mut place =
-            |error: &SyntaxError| format!("{}:{}", self.label, locator.position(error.span.start));
-        let more = if rest.is_empty() {
-            String::new()
-        } else {
-            format!(" (and {} more; see `ptxq check`)", rest.len())
-        };
-        out.trouble(&place(first), format_args!("syntax error: {first}{more}"));
-        if let Some(limit) = rest.iter().find(|error| error.kind.is_limit()) {
-            out.trouble(&place(limit), limit);
+        let mut place = |offset| format!("{}:{}", self.label, locator.position(offset));
+        let mut findings = check::syntax_errors(module);
+        findings.retain(|finding| finding.code != check::Code::Limit);
+        if let Some((first, rest)) = findings.split_first() {
+            let more = match rest.len() {
+                0 => String::new(),
+                count => format!(" (and {count} more; see `ptxq check`)"),
+            };
+            let message = format_args!("syntax error: {}{more}", first.message);
+            out.trouble(&place(first.span.start), message);
+        }
+        let limit = errors.iter().find(|error| error.kind.is_limit());
+        if let Some(error) = limit.or(errors.first().filter(|_| findings.is_empty())) {
+            out.trouble(&place(error.span.start), error);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Compares verdicts with ptxas's on instructions that are one edit away from valid.
 
 use super::edits::{self, Case};
-use super::{errors, ptxas};
+use super::{errors, ptxas, rows};
 use std::fmt::Write;
 
 /// The least share of refused cases to catch, and the most of accepted cases to flag.
@@ -12,6 +12,19 @@ fn every_valid_form_is_clean() {
     for form in edits::forms() {
         assert_eq!(errors(form.module()), [], "{form:?}");
     }
+}
+
+#[test]
+fn recorded_verdicts_agree() {
+    let verdicts = rows("verdicts.tsv").into_iter().map(|row| {
+        let case = Case {
+            version: row[1].parse().unwrap(),
+            target: row[2].parse().unwrap(),
+            instruction: row[3].clone(),
+        };
+        (case, (row[0] == "refused").then(String::new))
+    });
+    assert_agreement(&Vec::from_iter(verdicts));
 }
 
 /// `PTX_SEED` and `PTX_EDITS` choose the round; `PTX_RECORD` names a file for its verdicts.

@@ -31,38 +31,39 @@ pub fn print(findings: &[Finding], input: &Input<'_>, out: &mut Output<'_>) -> i
     let positions = positions(findings, input.text());
     let renderer = output::renderer(out.has_color());
     let label = harmless(&input.label);
-    let snippet = |span: Span, kind: AnnotationKind, note: Option<&str>| {
-        let (line, marked) = line_around(input.text(), span);
-        Snippet::source(line)
-            .line_start(positions[&span.start].line as usize)
-            .annotation(kind.span(marked).label(note.map(harmless)))
-    };
     for finding in findings {
         let level = match finding.severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
         };
         let title = level.primary_title(harmless(&finding.message));
-        let Position { line, column } = positions[&finding.span.start];
-        let origin = Origin::path(&label)
-            .line(line as usize)
-            .char_column(column as usize);
-        let group = Group::with_title(title.id(finding.code.name()))
-            .element(origin)
-            .element(snippet(finding.span, AnnotationKind::Primary, None))
-            .elements(finding.related.iter().map(|related| {
-                snippet(
-                    related.span,
-                    AnnotationKind::Context,
-                    Some(&related.message),
-                )
-            }))
-            .elements(
-                finding
-                    .help
-                    .iter()
-                    .map(|help| Level::HELP.message(harmless(help))),
-            );
+        let mut group = Group::with_title(title.id(finding.code.name()));
+        let related = finding
+            .related
+            .iter()
+            .map(|it| (it.span, Some(&it.message)));
+        for (span, note) in std::iter::once((finding.span, None)).chain(related) {
+            let (text, marked) = line_around(input.text(), span);
+            let Position { line, column } = positions[&span.start];
+            let kind = note.map_or(AnnotationKind::Primary, |_| AnnotationKind::Context);
+            // The renderer counts the column in the excerpt, which is wrong once that is cut.
+            let is_cut = text.starts_with('…');
+            if is_cut && note.is_none() {
+                let origin = Origin::path(&label).line(line as usize);
+                group = group.element(origin.char_column(column as usize));
+            }
+            let snippet = Snippet::source(text)
+                .path((!is_cut).then_some(&label))
+                .line_start(line as usize)
+                .annotation(kind.span(marked).label(note.map(|note| harmless(note))));
+            group = group.element(snippet);
+        }
+        let group = group.elements(
+            finding
+                .help
+                .iter()
+                .map(|help| Level::HELP.message(harmless(help))),
+        );
         out.plain(&renderer.render(&[group]))
             .plain("\n")
             .end_line()?;

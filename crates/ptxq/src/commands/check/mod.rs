@@ -2,6 +2,7 @@
 
 mod excerpt;
 mod listing;
+mod requires;
 
 use crate::input::Inputs;
 use crate::{Global, Status};
@@ -19,6 +20,9 @@ pub struct Args {
     /// Judge by this version, such as 7.8, in place of each module's own
     #[arg(long, value_name = "VERSION")]
     ptx_version: Option<Version>,
+    /// Print the lowest version and targets that each module needs, and why
+    #[arg(long, conflicts_with_all = ["target", "ptx_version"])]
+    requires: bool,
     /// One line a finding, as path:line:column: error[code]: message
     #[arg(long, conflicts_with = "json")]
     short: bool,
@@ -38,7 +42,14 @@ impl Args {
                     version: self.ptx_version,
                     byte_order_mark: input.source.byte_order_mark,
                 };
-                let findings = check::check(&module, &options);
+                let findings = match self.requires.then(|| check::requirements(&module)) {
+                    None => check::check(&module, &options),
+                    Some(Err(errors)) => errors,
+                    Some(Ok(needs)) => {
+                        requires::print(&needs, self.json, input, out)?;
+                        return Ok(needs.requirement.targets().next().is_some());
+                    }
+                };
                 match (self.json, self.short) {
                     (true, _) => listing::print_json(&findings, input, out)?,
                     (_, true) => listing::print_lines(&findings, input, out)?,
