@@ -80,7 +80,7 @@ impl<'m> Calls<'m> {
         }
     }
 
-    /// An `ld.param` or `st.param` of a variable that a body declares.
+    /// An `ld.param` or `st.param` of a result, or of a variable that a body declares.
     pub fn access(
         &self,
         instruction: Instruction<'m>,
@@ -89,7 +89,15 @@ impl<'m> Calls<'m> {
         context: &mut Context<'m>,
     ) {
         let name = quoted(variable.name());
-        if let Some(guard) = instruction.syntax().child(Field::Guard) {
+        if variable.is_parameter() {
+            if instruction.opcode() == Opcode::Ld {
+                context.report(
+                    Code::CallMismatch,
+                    span,
+                    format!("a function cannot read its own result {name}"),
+                );
+            }
+        } else if let Some(guard) = instruction.syntax().child(Field::Guard) {
             let message = format!("an access to the call parameter {name} cannot have a guard");
             context.report(Code::CallMismatch, guard.span(), message);
         } else if instruction.opcode() == Opcode::Ld && !self.results.contains(&variable) {
@@ -102,6 +110,34 @@ impl<'m> Calls<'m> {
                 .help("use `.local` or `.reg` for a temporary value");
         }
     }
+}
+
+/// Reports a call through a register without its last operand, or a direct call with one.
+pub(super) fn lacks_or_has_needless_targets(
+    instruction: Instruction<'_>,
+    context: &mut Context<'_>,
+) -> bool {
+    let Some(call) = instruction.call() else {
+        return false;
+    };
+    match (call.callee.resolve(), call.targets) {
+        (Some(Declaration::Variable(it)), None) if it.space() == Some(StateSpace::Reg) => context
+            .report(
+                Code::CallMismatch,
+                call.callee.span(),
+                "a call through a register needs a prototype",
+            )
+            .help("name a `.callprototype`, a `.calltargets` list or a table as the last operand"),
+        (Some(Declaration::Function(_)), Some(targets)) => context
+            .report(
+                Code::CallMismatch,
+                targets.span(),
+                "a direct call takes no prototype",
+            )
+            .help("arguments go in parentheses"),
+        _ => return false,
+    };
+    true
 }
 
 /// The signatures that a call through `declaration` must fit. What is wrong with the

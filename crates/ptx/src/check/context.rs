@@ -5,8 +5,10 @@ use super::undeclared::Undeclared;
 use super::{Code, Finding, Options, Severity};
 use crate::isa::check::{Code as IsaCode, Environment};
 use crate::isa::{Requirement, Target, Version};
-use crate::{Module, Span};
+use crate::syntax::Node;
+use crate::{Function, Module, Span};
 use foldhash::HashMap;
+use std::cell::OnceCell;
 
 pub(super) struct Context<'m> {
     pub module: &'m Module<'m>,
@@ -15,6 +17,7 @@ pub(super) struct Context<'m> {
     pub environment: Environment,
     /// Whether the header has `texmode_independent`.
     pub has_samplers: bool,
+    has_single_results: OnceCell<bool>,
     pub findings: Vec<Finding>,
     pub undeclared: Undeclared<'m>,
     /// When requirements are gathered rather than judged: each, with its first use.
@@ -38,6 +41,7 @@ impl<'m> Context<'m> {
                 ..Environment::default()
             },
             has_samplers: false,
+            has_single_results: OnceCell::new(),
             findings: Vec::new(),
             undeclared: Undeclared::default(),
             needs: None,
@@ -84,6 +88,19 @@ impl<'m> Context<'m> {
     /// Whether the version is known, and at least `major.minor`.
     pub fn is_at_least(&self, major: u8, minor: u8) -> bool {
         self.environment.version >= Some(Version::new(major, minor))
+    }
+
+    /// Before sm_20 there is no stack, and one function with several results makes ptxas do
+    /// without it too.
+    pub fn has_calling_convention(&self) -> bool {
+        let has_one_result =
+            |function: Function<'_>| function.signature().results().nth(1).is_none();
+        self.environment
+            .target
+            .is_some_and(|target| target.number() >= 20)
+            && *self
+                .has_single_results
+                .get_or_init(|| self.module.functions().all(has_one_result))
     }
 
     /// Notes that the word at `span` needs a version and a target.
@@ -139,6 +156,6 @@ impl<'m> Context<'m> {
 }
 
 /// The first token of a statement, which names it.
-pub(super) fn keyword(node: crate::syntax::Node<'_>) -> Span {
+pub(super) fn keyword(node: Node<'_>) -> Span {
     node.tokens().next().unwrap_or(node).span()
 }

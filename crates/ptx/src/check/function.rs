@@ -365,14 +365,6 @@ pub(super) fn narrow_parameters(
     call: Option<Span>,
     context: &mut Context<'_>,
 ) {
-    // Before sm_20 there is no stack, and so no convention.
-    if context
-        .environment
-        .target
-        .is_none_or(|target| target.number() < 20)
-    {
-        return;
-    }
     let is_narrow = |it: &Parameter<'_>| {
         matches!(
             it.ty(),
@@ -385,6 +377,7 @@ pub(super) fn narrow_parameters(
         .results()
         .chain(signature.parameters())
         .find(is_narrow)
+        && context.has_calling_convention()
     {
         let ty = word(narrow.variable, Field::Type);
         let message = format!("a function cannot take or return a `{}`", context.text(ty));

@@ -78,7 +78,11 @@ impl Header {
         if part < self.reached {
             context.report(Code::Header, word, format!("{} must {rule}", name()));
         }
-        self.reached = self.reached.max(part);
+        self.reached = if part == Part::Version {
+            part
+        } else {
+            self.reached.max(part)
+        };
         match part {
             Part::Version => version(node, context),
             Part::Target => self.target(node, context),

@@ -1,6 +1,6 @@
 //! Hands each instruction to the ISA table's checker, and places what that finds.
 
-use super::call::Calls;
+use super::call::{self, Calls};
 use super::finding::quoted;
 use super::names::Names;
 use super::operands::Operands;
@@ -77,6 +77,10 @@ impl<'m> Instructions<'m> {
     }
 
     fn check_closely(&mut self, instruction: Instruction<'m>, context: &mut Context<'m>) {
+        if call::lacks_or_has_needless_targets(instruction, context) {
+            self.problems.clear();
+            return self.calls.check(instruction, false, context);
+        }
         let is_sound = self.problems.is_empty();
         for problem in self.problems.drain(..) {
             report(problem, instruction, &self.operands, context);

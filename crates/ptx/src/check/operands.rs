@@ -16,7 +16,7 @@ pub(super) struct Operands {
     pub flat: Vec<Flat>,
     /// The index of the node of each item of `flat`.
     nodes: Vec<u32>,
-    /// The item that names a `.param` variable of a body.
+    /// The item that names a `.param` result, or a `.param` variable of a body.
     call_parameter: Option<usize>,
 }
 
@@ -151,7 +151,10 @@ impl<'m> Reader<'_, 'm> {
             symbol: Symbol::Variable(variable),
             ..
         }) = inside
-            && variable.parameter == Some(ParameterKind::Argument)
+            && matches!(
+                variable.parameter,
+                Some(ParameterKind::Argument | ParameterKind::Result)
+            )
         {
             self.operands.call_parameter = Some(self.operands.flat.len());
         }

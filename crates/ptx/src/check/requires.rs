@@ -1,6 +1,6 @@
 //! The lowest version and targets that a module needs.
 
-use super::{Context, Finding, Options, Severity, syntax_errors, walk};
+use super::{Code, Context, Finding, Options, Severity, syntax_errors, walk};
 use crate::isa::{Requirement, Target, Version};
 use crate::{Module, Span};
 
@@ -38,7 +38,7 @@ pub fn requirements(module: &Module<'_>) -> Result<Requirements, Vec<Finding>> {
     walk::walk(&mut context);
     let mut errors = context.findings;
     // The header is what the answer is for, so it may be missing or wrong.
-    errors.retain(|it| it.severity == Severity::Error && it.code != super::Code::Header);
+    errors.retain(|it| it.severity == Severity::Error && it.code != Code::Header);
     if !errors.is_empty() {
         errors.sort_by_key(|finding| finding.span.start);
         return Err(errors);

@@ -84,6 +84,28 @@ fn check_token(token: Node<'_>, context: &mut Context<'_>) {
                 "`.source_begin` must end in LF, not CR LF",
             );
         }
+        Kind::Integer
+            if rest.starts_with('.') && text.bytes().all(|byte| byte.is_ascii_digit()) =>
+        {
+            context
+                .report(
+                    Code::Syntax,
+                    span,
+                    format!("{} is read as a float", quoted(&format!("{text}."))),
+                )
+                .help("put a space before the `.`")
+                .fix(Span::at(span.end), " ");
+        }
+        Kind::Token if text == "%" && rest.bytes().next().is_some_and(is_word) => {
+            context
+                .report(
+                    Code::Syntax,
+                    span,
+                    "this `%` is read as the start of a name",
+                )
+                .help("put a space after it")
+                .fix(Span::at(span.end), " ");
+        }
         Kind::Integer | Kind::Float | Kind::VersionNumber | Kind::SourceText => {}
         // The grammar reads `.regx` as `.reg x`.
         _ if text.starts_with('.') => {

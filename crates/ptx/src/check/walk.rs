@@ -126,7 +126,16 @@ impl<'m> Walk<'m> {
                     self.instructions.names.declare(variable);
                 }
             }
-            Kind::Function => self.functions.check(Function(item), context),
+            Kind::Function => {
+                // Only at module scope may a prototype do without its `;`.
+                if place != Place::Module && !item.node().text().ends_with(';') {
+                    let end = Span::at(item.node().span().end);
+                    context
+                        .report(Code::Syntax, end, "missing `;` after this header")
+                        .fix(end, ";");
+                }
+                self.functions.check(Function(item), context);
+            }
             Kind::AliasDirective => self.functions.alias(Directive(item), context),
             Kind::TargetDirective if place != Place::Module => {
                 self.header.target(item.node(), context)

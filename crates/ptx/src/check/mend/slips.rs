@@ -148,17 +148,6 @@ fn in_tokens(
             finding
         }
         (Kind::Stray, ..) => stray(token),
-        (Kind::Number, _, remainder)
-            if touches_next && remainder.starts_with('%') && remainder.len() > 1 =>
-        {
-            let message = format!("{} is read as a name", quoted(remainder));
-            slip(
-                second,
-                message,
-                "put a space after `%`",
-                Some(&format!("% {}", &remainder[1..])),
-            )
-        }
         (Kind::Number, ..) if statement.first().text != ".version" && text(1) != ":" => {
             number(token, grammar)?
         }
@@ -343,25 +332,20 @@ fn number(token: Token<'_>, grammar: &mut Grammar) -> Option<Finding> {
                 None,
             )
         }
-        _ if is_number(text) => return None,
-        _ => match (
-            text.find('.'),
-            text.trim_end_matches(['f', 'F', 'u', 'U', 'l', 'L']),
-        ) {
-            (Some(dot), _) if words::is_known(&text[dot..]) => {
-                let message = format!("{} is read as a float", quoted(&text[..=dot]));
-                (
-                    message,
-                    "put a space before the `.`",
-                    Some(format!("{} {}", &text[..dot], &text[dot..])),
-                )
-            }
-            (_, bare) if &text[bare.len()..] == "u" && is_number(&format!("{bare}U")) => (
+        _ if is_number(text)
+            || text
+                .find('.')
+                .is_some_and(|dot| words::is_known(&text[dot..])) =>
+        {
+            return None;
+        }
+        _ => match text.trim_end_matches(['f', 'F', 'u', 'U', 'l', 'L']) {
+            bare if &text[bare.len()..] == "u" && is_number(&format!("{bare}U")) => (
                 "the unsigned suffix is a capital `U`".to_owned(),
                 "",
                 Some(format!("{bare}U")),
             ),
-            (_, bare) if is_number(bare) => (
+            bare if is_number(bare) => (
                 format!("a number takes no suffix {}", quoted(&text[bare.len()..])),
                 "remove it",
                 Some(bare.to_owned()),

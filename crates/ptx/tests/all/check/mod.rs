@@ -1,13 +1,19 @@
 //! The checker against ptxas's verdicts, recorded and live.
 
+mod conformance;
+mod corpus;
+mod damage;
 mod differential;
 mod edits;
+mod memory;
+mod modules;
+mod options;
 mod ptxas;
 mod rules;
 mod table;
 
 use ptx_tree::check::{Finding, Options, Severity, check};
-use ptx_tree::{Module, Source};
+use ptx_tree::{Locator, Module, Source};
 use std::path::{Path, PathBuf};
 
 fn fixture(name: &str) -> PathBuf {
@@ -33,4 +39,16 @@ fn errors(bytes: impl AsRef<[u8]>) -> Vec<Finding> {
     let mut findings = check(&Module::parse(source.text), &options);
     findings.retain(|finding| finding.severity == Severity::Error);
     findings
+}
+
+fn line_of(finding: &Finding, text: &str) -> u32 {
+    Locator::new(text).position(finding.span.start).line
+}
+
+/// `text` after the finding's fix.
+fn fixed(finding: &Finding, text: &str) -> Option<String> {
+    let fix = finding.fix.as_ref()?;
+    let mut text = text.to_owned();
+    text.replace_range(fix.span.range(), &fix.replacement);
+    Some(text)
 }
