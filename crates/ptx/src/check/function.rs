@@ -44,7 +44,12 @@ impl<'m> Functions<'m> {
         if has_body && kind == FunctionKind::Func {
             narrow_parameters(function.signature(), None, context);
         }
-        tuning::check(function.signature(), kind, has_body, context);
+        tuning::check(
+            function.signature(),
+            kind,
+            has_body || is_parted_from_body(function),
+            context,
+        );
         for pragma in function.syntax().children_of(Kind::PragmaDirective) {
             directive::pragma(pragma, Place::Body(kind), context);
         }
@@ -150,6 +155,15 @@ impl<'m> Functions<'m> {
             }
         }
     }
+}
+
+/// Whether a block follows its `;`, which is reported by itself.
+fn is_parted_from_body(function: Function<'_>) -> bool {
+    let module = function.0.module;
+    let mut kinds = module
+        .items(function.0.index + 1..module.tree.len())
+        .map(|item| item.kind());
+    kinds.find(|kind| !kind.is_trivia()) == Some(Kind::OpenBrace)
 }
 
 fn header(function: Function<'_>, context: &mut Context<'_>) -> Result<(), Fault> {

@@ -8,7 +8,7 @@ use super::{Code, Context};
 use crate::isa::check::{Checker, Code as IsaCode, Environment, Place, Problem};
 use crate::isa::{Opcode, Target, Type};
 use crate::syntax::{Field, Kind, Node};
-use crate::{Declaration, Instruction, Module, Span};
+use crate::{Declaration, Instruction, Module, OperandKind, Span};
 
 pub(super) struct Instructions<'m> {
     pub names: Names<'m>,
@@ -53,8 +53,14 @@ impl<'m> Instructions<'m> {
         let slot = &mut self.shapes[instruction.shape_id()];
         slot.take_if(|shape| shape.target != context.environment.target);
         let shape = slot.get_or_insert_with(|| Shape::of(instruction, context));
-        if !shape.is_plain && is_run_together(instruction, context) {
+        if !shape.is_plain
+            && (is_run_together(instruction, context) || lacks_comma(instruction, context))
+        {
             return;
+        }
+        if instruction.opcode() == Opcode::Unknown && instruction.modifiers().is_empty() {
+            // It may be a declaration from another language.
+            context.undeclared.doubt_declarations_in(instruction.item);
         }
         self.operands.read(instruction, &self.names, context);
         shape
@@ -240,6 +246,28 @@ fn is_run_together<'m>(instruction: Instruction<'m>, context: &mut Context<'m>) 
             .report(Code::Syntax, end, "missing `;` after this instruction")
             .fix(end, ";");
     }
+    true
+}
+
+/// Reports `ld.u32 %r1 [a]`, which the grammar reads as an element of the array `%r1`.
+fn lacks_comma<'m>(instruction: Instruction<'m>, context: &mut Context<'m>) -> bool {
+    let mut elements = instruction
+        .operands()
+        .filter_map(|operand| match operand.kind() {
+            OperandKind::Element(name, _) if name.is_register() => Some(name),
+            _ => None,
+        });
+    let Some(name) = elements.next().filter(|_| instruction.form().is_none()) else {
+        return false;
+    };
+    let end = Span::at(name.span().end);
+    context
+        .report(
+            Code::Syntax,
+            end,
+            format!("missing `,` after {}", quoted(name.as_str())),
+        )
+        .fix(end, ",");
     true
 }
 

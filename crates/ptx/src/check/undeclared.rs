@@ -158,6 +158,21 @@ fn unknown<'m>(span: Span, noun: &str, scope: Scope<'m>, context: &mut Context<'
             .help("outside an inline assembly string, it is a name like any other");
         return;
     }
+    if name.starts_with('%') && name != stem(name) && noun != "label" {
+        let example = quoted(&format!(".reg .b32 {}<N>;", stem(name)));
+        let finding = context.report(
+            Code::UndeclaredName,
+            span,
+            format!("{} is not declared", quoted(name)),
+        );
+        match SpecialRegister::from_name(&format!("{}0", stem(name))) {
+            Some(_) => finding.help("the special registers of that name end before it"),
+            None => finding.help(format!(
+                "declare the series, with its type, as in {example}"
+            )),
+        };
+        return;
+    }
     context.undeclared.suggestions += 1;
     let nearest = (context.undeclared.suggestions <= MOST_SUGGESTIONS).then(|| {
         let names = scope
@@ -168,7 +183,9 @@ fn unknown<'m>(span: Span, noun: &str, scope: Scope<'m>, context: &mut Context<'
             let index = if count(it).is_some() { index } else { "" };
             format!("{}{index}", it.name().as_str())
         });
-        let mut candidates: Vec<_> = spelled.filter(|it| scope.resolve(it).is_some()).collect();
+        let mut candidates: Vec<_> = spelled
+            .filter(|it| stem(it) != stem(name) && scope.resolve(it).is_some())
+            .collect();
         candidates.extend(SpecialRegister::all().map(|it| it.name().to_owned()));
         nearest_spelling(name, candidates.iter().map(String::as_str)).map(str::to_owned)
     });
@@ -176,8 +193,8 @@ fn unknown<'m>(span: Span, noun: &str, scope: Scope<'m>, context: &mut Context<'
         "label" => format!("there is no label {}", quoted(name)),
         _ => format!("{} is not declared", quoted(name)),
     };
-    // A newer version may have more special registers, and those have no index.
-    let finding = match name.starts_with('%') && name == stem(name) {
+    // A newer version may have more special registers.
+    let finding = match name.starts_with('%') {
         true => context.report_unknown(Code::UndeclaredName, span, message),
         false => context.report(Code::UndeclaredName, span, message),
     };

@@ -57,7 +57,10 @@ impl Variables {
                 self.count_constant_bytes(variable, context);
                 Ok(())
             });
-        verdict.unwrap_or_else(|fault: Fault| fault.report(context));
+        verdict.unwrap_or_else(|fault: Fault| {
+            fault.report(context);
+            context.undeclared.doubt_declarations_in(declaration.0);
+        });
         declaration.iter()
     }
 

@@ -76,16 +76,22 @@ fn pair(
     let mut open = Vec::new();
     // The latest `}` that closed the body, and whether code has followed it.
     let mut ended: Option<(Span, bool)> = None;
-    // The first `}` that is not indented as its `{` is, with that `{`.
+    // The first `{` that is doubled, or indented further than its `}`.
     let mut askew = None;
     let mut end = 0;
     for &(event, span) in events {
         match event {
-            Event::Open => open.push(span),
+            Event::Open => {
+                let is_doubled = open
+                    .last()
+                    .is_some_and(|last: &Span| last.end == span.start);
+                askew = askew.or(is_doubled.then_some(span));
+                open.push(span);
+            }
             Event::Close => match open.pop() {
                 Some(start) => {
                     if askew.is_none() && is_askew(start, span, text) {
-                        askew = Some((start, span));
+                        askew = Some(start);
                     }
                     ended = ended.or(open.is_empty().then_some((span, false)));
                 }
@@ -111,20 +117,24 @@ fn pair(
             "missing `}` at the end of the text",
         ),
     };
-    let (opened, edit) = match askew {
-        Some((opened, close)) if open.len() == 1 => (opened, (close.start, "}\n".to_owned())),
-        _ => (innermost, (end, "\n}".repeat(open.len()))),
+    let edit = match askew {
+        // Where an inner block was meant to end is a guess, and without its `{` no name is lost.
+        Some(opened) if open.len() == 1 => {
+            finding.related(opened, "this `{` seems never to be closed");
+            Fix {
+                span: opened,
+                replacement: String::new(),
+            }
+        }
+        _ => {
+            let (span, replacement) = (Span::at(end), "\n}".repeat(open.len()));
+            finding
+                .related(innermost, "this `{` is never closed")
+                .fix(span, &replacement);
+            Fix { span, replacement }
+        }
     };
-    finding
-        .related(opened, "this `{` is never closed")
-        .fix(Span::at(edit.0), &edit.1);
-    found.push((
-        finding,
-        Fix {
-            span: Span::at(edit.0),
-            replacement: edit.1,
-        },
-    ));
+    found.push((finding, edit));
 }
 
 fn extra(close: Span, ended: Option<(Span, bool)>) -> (Finding, Fix) {

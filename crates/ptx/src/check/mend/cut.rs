@@ -53,6 +53,10 @@ impl<'a> Statement<'a> {
         }
     }
 
+    pub fn is_call(&self) -> bool {
+        self.tokens.iter().take(4).any(|token| token.text == "call")
+    }
+
     fn has_body(&self) -> bool {
         self.class == Class::Header
             && self.last().text != ";"
@@ -101,6 +105,25 @@ pub fn statement<'a>(text: &'a str, first: Token<'a>) -> Statement<'a> {
             Class::Unterminated
         }
         _ => Class::Instruction,
+    };
+    // A comment in the style of other assembly languages.
+    let line = lexer::line(&text[first.span.start as usize..]);
+    let is_remark = first.text == ";"
+        && line[1..].trim_start().starts_with(char::is_alphabetic)
+        && !line[1..].contains([';', ':']);
+    let span = Span {
+        start: first.span.start,
+        end: first.span.start + line.len() as u32,
+    };
+    let first = if is_remark {
+        Token {
+            kind: Kind::Remark,
+            text: line,
+            span,
+            ..first
+        }
+    } else {
+        first
     };
     let statement = Statement {
         text,
@@ -173,7 +196,7 @@ impl Cut<'_> {
             ":" if tokens.len() == 2 => return next != ":" && !words::LISTS.contains(&next),
             _ => {}
         }
-        token.kind == Kind::Hash && tokens.len() == 1
+        matches!(token.kind, Kind::Hash | Kind::Remark) && tokens.len() == 1
     }
 
     fn ends_before(&self, next: Token<'_>) -> bool {
@@ -209,6 +232,13 @@ impl Cut<'_> {
             _ if class == Class::Unterminated && !wants_more => true,
             _ if last.kind == Kind::OpenString => true,
             "@" => true,
+            // A label without its colon.
+            _ if first.span == last.span
+                && first.kind == Kind::Word
+                && Opcode::from_name(first.text) == Opcode::Unknown =>
+            {
+                true
+            }
             ".param" if self.has_signature => false,
             ".reg" if self.has_signature => self.parentheses == 0,
             ".pragma" if class == Class::Header => false,

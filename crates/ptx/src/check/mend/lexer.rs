@@ -19,6 +19,8 @@ pub enum Kind {
     OpenComment,
     /// `#`, up to the line's end.
     Hash,
+    /// `;` and words, up to the line's end.
+    Remark,
     /// A character that PTX has no use for.
     Stray,
 }
@@ -93,7 +95,7 @@ pub fn next(text: &str, from: u32) -> Option<Token<'_>> {
     })
 }
 
-fn line(text: &str) -> &str {
+pub fn line(text: &str) -> &str {
     text[..text.find('\n').unwrap_or(text.len())].trim_end_matches('\r')
 }
 

@@ -182,11 +182,11 @@ impl<'a> Mended<'a> {
             found.retain(|finding| {
                 let index = self
                     .guessed
-                    .partition_point(|span| span.end <= finding.span.start);
+                    .partition_point(|span| span.end < finding.span.start);
                 !self
                     .guessed
                     .get(index)
-                    .is_some_and(|span| span.contains(finding.span.start))
+                    .is_some_and(|span| span.start <= finding.span.start)
             });
             if !self.doubtful.is_empty() {
                 found.retain(|finding| finding.code != Code::Header || !self.lost_header());
@@ -199,7 +199,7 @@ impl<'a> Mended<'a> {
     }
 
     fn lost_header(&self) -> bool {
-        [".version", ".target", "version", "target"]
+        ["version", "target"]
             .iter()
             .any(|word| self.doubtful.contains(word))
     }

@@ -151,17 +151,11 @@ pub fn diagnose(statement: &Statement<'_>, grammar: &mut Grammar) -> Diagnosis {
     }
     let count = statement.tokens.len();
     let blamed = grammar.blame(statement);
-    let mut places = Vec::from_iter(match count <= SHORT_STATEMENT {
-        true => 0..count,
-        false => blamed.saturating_sub(NEAR)..(blamed + NEAR).min(count - NEAR),
-    });
-    places.extend(
-        (count > SHORT_STATEMENT)
-            .then_some(count - NEAR..count)
-            .into_iter()
-            .flatten(),
-    );
-    places.reverse();
+    let is_near = |index: &usize| index.abs_diff(blamed) <= NEAR || count - index <= NEAR;
+    let places = (0..count)
+        .rev()
+        .filter(|index| count <= SHORT_STATEMENT || is_near(index));
+    let places = Vec::from_iter(places);
     for ending in std::iter::once(None).chain(ending.as_ref().map(Some)) {
         if let Some(mut trial) = best(trials(statement, &places), ending, statement, grammar) {
             let mut findings = vec![trial.finding];
@@ -303,12 +297,13 @@ fn trials(statement: &Statement<'_>, places: &[usize]) -> Vec<Trial> {
                 (token.text == close && open == "(" && !is_directive)
                     .then(|| Trial::new(token.span, "", unexpected(token)))
             });
-            each(&|_, next| {
-                Some(Trial::new(
-                    Span::at(next?.span.start),
-                    open,
-                    format!("missing `{open}`"),
-                ))
+            each(&|token, next| {
+                let at = if is_directive {
+                    token.span.end
+                } else {
+                    next?.span.start
+                };
+                Some(Trial::new(Span::at(at), open, format!("missing `{open}`")))
             });
         }
     }
@@ -397,7 +392,8 @@ fn trials(statement: &Statement<'_>, places: &[usize]) -> Vec<Trial> {
         (token.kind == Kind::Punctuation).then(|| Trial::new(token.span, "", unexpected(token)))
     });
     each(&|token, _| {
-        (token.kind != Kind::Punctuation).then(|| Trial::new(token.span, "", unexpected(token)))
+        (token.kind != Kind::Punctuation && token.span != statement.first().span)
+            .then(|| Trial::new(token.span, "", unexpected(token)))
     });
 
     // Operands that blanks part, as in other assembly languages.
@@ -413,6 +409,13 @@ fn trials(statement: &Statement<'_>, places: &[usize]) -> Vec<Trial> {
         .map(|pair| comma(*pair[0]));
     trials.extend(commas.next().map(|mut trial| {
         trial.edits.extend(commas.flat_map(|other| other.edits));
+        let span = trial
+            .edits
+            .iter()
+            .fold(trial.finding.span, |span, edit| span.cover(edit.span));
+        trial
+            .finding
+            .fix(span, apply(statement.text, span, &trial.edits));
         trial
     }));
     trials

@@ -7,7 +7,7 @@ use super::words;
 use crate::Span;
 use crate::check::finding::quoted;
 use crate::check::{Code, Finding};
-use crate::isa::nearest_spelling;
+use crate::isa::{Opcode, nearest_spelling};
 
 pub fn find(statement: &Statement<'_>, grammar: &mut Grammar) -> Option<Diagnosis> {
     let tokens = &statement.tokens[..];
@@ -42,6 +42,12 @@ fn at_start(statement: &Statement<'_>) -> Option<Finding> {
         .take(4)
         .map(|token| token.text)
         .collect();
+    let kind = |index: usize| statement.tokens.get(index).map(|token| token.kind);
+    let is_unknown = |word: &str| {
+        word.starts_with('.')
+            && !words::is_known(word)
+            && nearest_spelling(word, words::all()).is_none()
+    };
     Some(match texts[..] {
         [";"] => {
             let after_brace = statement.text[..first.span.start as usize]
@@ -78,14 +84,79 @@ fn at_start(statement: &Statement<'_>) -> Option<Finding> {
                 Some(&format!("{number}.0")),
             )
         }
-        [word, ..]
-            if first.kind == Kind::Dotted
-                && !words::is_known(word)
-                && nearest_spelling(word, words::all()).is_none() =>
+        [".version", ..] if texts.last() != Some(&";") => slip(
+            statement.span(),
+            "`.version` takes a number such as `8.0`",
+            "",
+            None,
+        ),
+        [".target", ..] if kind(1) != Some(Kind::Word) => slip(
+            statement.span(),
+            "`.target` takes an architecture such as `sm_80`",
+            "",
+            None,
+        ),
+        [".loc", _, ",", ..] => slip(
+            statement.tokens[2].span,
+            "blanks part the numbers of `.loc`, not commas",
+            "",
+            None,
+        ),
+        [word @ ".pragma", ..] | [word @ ".file", _, ..]
+            if statement.tokens.iter().all(|it| it.kind != Kind::String) =>
+        {
+            slip(
+                statement.span(),
+                format!("`{word}` takes a string in double quotes"),
+                "",
+                None,
+            )
+        }
+        [ty, _, ..]
+            if words::is_type(ty)
+                && kind(1) == Some(Kind::Word)
+                && statement.last().text == ";" =>
         {
             slip(
                 first.span,
-                format!("unknown directive {}", quoted(word)),
+                format!("missing a state space before `{ty}`"),
+                "write `.reg`, `.global` or another",
+                None,
+            )
+        }
+        [word, ..] if is_unknown(word) => slip(
+            first.span,
+            format!("unknown directive {}", quoted(word)),
+            "",
+            None,
+        ),
+        [linkage, word, ..] if words::LINKAGES.contains(&linkage) && is_unknown(word) => slip(
+            statement.tokens[1].span,
+            format!("unknown directive {}", quoted(word)),
+            "",
+            None,
+        ),
+        [_, opcode, ..] | ["!", _, opcode, ..]
+            if first.text.starts_with(['%', '!'])
+                && Opcode::from_name(opcode) != Opcode::Unknown =>
+        {
+            slip(
+                Span::at(first.span.start),
+                "missing `@` before the guard",
+                "",
+                Some("@"),
+            )
+        }
+        // Prose, or another language.
+        [word, next, ..]
+            if first.kind == Kind::Word
+                && Opcode::from_name(word) == Opcode::Unknown
+                && !next.starts_with(['.', ':'])
+                && !words::is_known(&format!(".{word}")) =>
+        {
+            slip(
+                first.span,
+                format!("no statement starts with {}", quoted(word)),
                 "",
                 None,
             )
@@ -126,6 +197,28 @@ fn in_tokens(
             None,
         ),
         (Kind::Hash, ..) => hash(token),
+        (Kind::Remark, ..) => {
+            let sign = Span {
+                start: token.span.start,
+                end: token.span.start + 1,
+            };
+            slip(sign, "`;` does not start a comment", "use `//`", Some("//"))
+        }
+        (_, "(", _) if is_code && is_name(1) && text(2) == ")" && !statement.is_call() => {
+            let span = token.span.cover(tokens[2].span);
+            slip(
+                span,
+                "a name cannot stand in parentheses",
+                "an address takes square brackets",
+                None,
+            )
+        }
+        (_, "]", "+" | "-") if is_code => {
+            slip(second, "an offset goes inside the brackets", "", None)
+        }
+        (_, "=", "[" | "(") if text(3) == "," => {
+            slip(second, "initial values go in braces", "", None)
+        }
         (Kind::String, string, _)
             if string.ends_with("\\\"") && touches_next && !matches!(text(1), "," | ";") =>
         {

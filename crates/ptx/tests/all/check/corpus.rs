@@ -1,19 +1,13 @@
 //! Real modules.
 
 use super::errors;
+use crate::support::outside;
 use ptx_tree::container;
-use std::path::PathBuf;
-
-fn folder(variable: &str) -> PathBuf {
-    std::env::var_os(variable)
-        .unwrap_or_else(|| panic!("{variable} is unset"))
-        .into()
-}
 
 #[test]
 #[ignore = "needs the corpus: set PTX_SHARED"]
 fn verdicts_on_the_corpus_are_those_of_ptxas() {
-    let corpus = folder("PTX_SHARED").join("corpus");
+    let corpus = outside("PTX_SHARED").join("corpus");
     let manifest = std::fs::read_to_string(corpus.join("MANIFEST.tsv")).unwrap();
     assert!(manifest.lines().count() > 100);
     for row in manifest.lines().skip(1) {
@@ -31,7 +25,7 @@ fn verdicts_on_the_corpus_are_those_of_ptxas() {
 #[test]
 #[ignore = "needs cuRAND: set PTX_CUDA"]
 fn curand_is_clean() {
-    let library = std::fs::read(folder("PTX_CUDA").join("lib/libcurand.so.10")).unwrap();
+    let library = std::fs::read(outside("PTX_CUDA").join("lib/libcurand.so.10")).unwrap();
     let members = container::members(&library).unwrap().unwrap();
     assert!(!members.is_empty());
     for member in members {

@@ -30,6 +30,8 @@ fn a_dropped_mark_gives_one_finding_on_its_line() {
         // Nothing marks the line of a bracket that stood alone on it.
         let stood_alone = own_line.trim().trim_end_matches(';').len() <= 1;
         match &errors(&text)[..] {
+            // A `.func` without a body needs no `;`.
+            [] if own_line.starts_with(".extern") && &sample[at..=at] == ";" => {}
             [only] if stood_alone || line_of(only, &text) == line => {}
             found => wrong.push(format!(
                 "{line}: {:?} {:?}",
