@@ -2,6 +2,7 @@
 
 mod cat;
 mod cfg;
+mod check;
 mod compiled;
 mod cuobjdump;
 mod diff;

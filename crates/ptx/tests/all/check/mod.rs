@@ -5,7 +5,6 @@ mod corpus;
 mod damage;
 mod differential;
 mod edits;
-mod memory;
 mod modules;
 mod options;
 mod ptxas;

@@ -48,8 +48,8 @@ struct JsonFinding<'a> {
 struct JsonPlace {
     line: u32,
     column: u32,
-    start: u32,
-    end: u32,
+    start_byte: u32,
+    end_byte: u32,
 }
 
 #[derive(Serialize)]
@@ -71,8 +71,8 @@ pub fn print_json(findings: &[Finding], input: &Input<'_>, out: &mut Output<'_>)
     let place = |Span { start, end }| JsonPlace {
         line: positions[&start].line,
         column: positions[&start].column,
-        start,
-        end,
+        start_byte: start,
+        end_byte: end,
     };
     for finding in findings {
         out.json(&JsonFinding {

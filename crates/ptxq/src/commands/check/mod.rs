@@ -18,7 +18,7 @@ pub struct Args {
     #[arg(long, value_name = "TARGET")]
     target: Option<Target>,
     /// Judge by this version, such as 7.8, in place of each module's own
-    #[arg(long, value_name = "VERSION")]
+    #[arg(long, value_name = "VERSION", value_parser = existing_version)]
     ptx_version: Option<Version>,
     /// Print the lowest version and targets that each module needs, and why
     #[arg(long, conflicts_with_all = ["target", "ptx_version"])]
@@ -29,6 +29,15 @@ pub struct Args {
     /// One JSON object a finding
     #[arg(long)]
     json: bool,
+}
+
+fn existing_version(text: &str) -> anyhow::Result<Version> {
+    let version: Version = text.parse()?;
+    anyhow::ensure!(
+        version.exists() || version > Version::LATEST,
+        "there is no such PTX version"
+    );
+    Ok(version)
 }
 
 impl Args {
