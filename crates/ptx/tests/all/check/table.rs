@@ -202,6 +202,8 @@ fn every_form_has_examples_that_check() {
         let mut findings = errors(module(target, &Vec::from_iter(examples).join("\n")));
         // `cvta.u32` is for the other address size.
         findings.retain(|it| !it.message.starts_with("`cvta` cannot take `.u32`"));
+        // The examples share one kernel, which may use only one `.cta_group`.
+        findings.retain(|it| !it.message.ends_with("the same `.cta_group`"));
         assert_eq!(
             Vec::from_iter(findings.iter().map(|it| &it.message)),
             [""; 0]
