@@ -88,6 +88,9 @@ impl FormCompiler<'_> {
         let rules = self.out.list("Rule", compiled);
         let parameters = self.parameters(&self.operands.clone())?;
         let slots = self.slot_list(name_parts);
+        if let Some(words) = self.out.ignored_by.get(opcode).filter(|_| name_parts == 0) {
+            self.ignored.extend_from_slice(words);
+        }
         let ignored = self.out.list("Word", self.ignored.clone());
         let form = format!(
             "Form{{opcode:Opcode::{},family:Family::{},syntax:{},summary:{},\

@@ -165,12 +165,29 @@ fn declare(
         }
         "target" => declare_target(cursor, out)?,
         "special" => declare_special_registers(cursor, out)?,
-        "ignored" => out
-            .ignored
-            .extend(std::iter::from_fn(|| cursor.modifier().map(str::to_owned))),
+        "ignored" => declare_ignored(cursor, out)?,
         _ => out
             .repeatable
             .extend(std::iter::from_fn(|| cursor.modifier().map(str::to_owned))),
+    }
+    Ok(())
+}
+
+fn declare_ignored(cursor: &mut Cursor, out: &mut Output) -> Result<()> {
+    let modifiers: Vec<_> = std::iter::from_fn(|| cursor.modifier().map(str::to_owned)).collect();
+    if !cursor.take("by") {
+        out.ignored.extend(modifiers);
+        return Ok(());
+    }
+    let words: Vec<_> = modifiers
+        .iter()
+        .map(|modifier| out.word(modifier))
+        .collect();
+    while cursor.peek().is_some() {
+        out.ignored_by
+            .entry(cursor.word()?.to_owned())
+            .or_default()
+            .extend(words.clone());
     }
     Ok(())
 }

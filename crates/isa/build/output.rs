@@ -52,6 +52,8 @@ pub struct Output {
     pub tested: BTreeMap<String, String>,
     pub repeatable: BTreeSet<String>,
     pub ignored: BTreeSet<String>,
+    /// The words that an opcode lets pass when it is the whole name.
+    pub ignored_by: BTreeMap<String, Vec<Code>>,
     pub types: Vec<(String, TypeRow)>,
     pub families: BTreeSet<String>,
     /// Each target's name, expression and lowest version.

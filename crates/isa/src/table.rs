@@ -229,7 +229,7 @@ pub(crate) enum Fact {
 }
 
 #[derive(Clone, Copy)]
-#[allow(dead_code, reason = "the notation is wider than the table's use of it")]
+#[allow(dead_code, reason = "the table need not use the whole notation")]
 pub(crate) enum Written {
     Given,
     Pair,
@@ -239,7 +239,6 @@ pub(crate) enum Written {
     Address,
 }
 
-#[allow(dead_code, reason = "the notation is wider than the table's use of it")]
 pub(crate) enum Expression {
     Number(i32),
     /// The first number in a slot's modifier.
@@ -252,7 +251,7 @@ pub(crate) enum Expression {
 }
 
 #[derive(Clone, Copy)]
-#[allow(dead_code, reason = "the notation is wider than the table's use of it")]
+#[allow(dead_code, reason = "the table need not use the whole notation")]
 pub(crate) enum Operator {
     Add,
     Subtract,
@@ -291,7 +290,6 @@ pub(crate) struct OperandCase {
     pub unchecked: bool,
 }
 
-#[allow(dead_code, reason = "the notation is wider than the table's use of it")]
 pub(crate) enum Accept {
     Value(Value),
     Address {
@@ -305,7 +303,6 @@ pub(crate) enum Accept {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(dead_code, reason = "the notation is wider than the table's use of it")]
 pub(crate) enum CodeKind {
     Label,
     BranchTargets,
@@ -314,7 +311,6 @@ pub(crate) enum CodeKind {
     List,
 }
 
-#[allow(dead_code, reason = "the notation is wider than the table's use of it")]
 pub(crate) enum SpaceSource {
     /// Generic when the slot is empty.
     Slot(u8),
