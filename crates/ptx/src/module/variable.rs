@@ -20,7 +20,8 @@ pub enum Linkage {
 
 impl Linkage {
     pub(super) fn of(statement: Node<'_>) -> Option<Self> {
-        match statement.child(Field::Linkage)?.text() {
+        let linkage = before_names(statement).find(|part| part.field() == Field::Linkage);
+        match linkage?.text() {
             ".extern" => Some(Self::Extern),
             ".visible" => Some(Self::Visible),
             ".weak" => Some(Self::Weak),
@@ -41,8 +42,8 @@ pub struct Attribute<'m> {
 
 impl<'m> Attribute<'m> {
     pub(super) fn all_of(node: Node<'m>) -> impl Iterator<Item = Self> {
-        let attributes = node
-            .children_of(Kind::AttributeList)
+        let attributes = before_names(node)
+            .filter(|part| part.kind() == Kind::AttributeList)
             .flat_map(Node::named_children);
         attributes.map(|attribute| Self {
             name: attribute.child(Field::Name).map_or("", Node::text),
@@ -259,4 +260,11 @@ fn alignment<'m>(parts: impl Iterator<Item = Node<'m>>) -> Option<u64> {
         .filter(|part| part.kind() == Kind::Alignment)
         .filter_map(|alignment| Constant::literal(alignment, Field::Value))
         .max()
+}
+
+/// Each variable of a declaration asks for these parts, so its names must not be walked too.
+fn before_names(declaration: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    declaration
+        .children()
+        .take_while(|part| part.field() != Field::Declarator)
 }
