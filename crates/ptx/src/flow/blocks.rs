@@ -1,10 +1,7 @@
 //! Basic blocks and the edges between them.
 
-use super::{Loop, loops};
-use crate::isa::Opcode;
-use crate::{
-    Declaration, Directive, DirectiveKind, Function, Instruction, Label, Module, Statement,
-};
+use super::{Loop, loops, split};
+use crate::{Declaration, Function, Instruction, Label, Module, Name, Statement};
 use foldhash::HashMap;
 use std::ops::Range;
 
@@ -22,7 +19,10 @@ pub struct ControlFlow<'m> {
 pub struct BasicBlock<'m> {
     /// The first of its labels that is branched to.
     pub label: Option<Label<'m>>,
-    /// Its part of [`ControlFlow::instructions`]; empty only at the end of the function.
+    /// The `.branchtargets` list that this empty block stands for. The `brx.idx` that share a list
+    /// all lead to its block, which spares an edge from each to every target.
+    pub table: Option<Name<'m>>,
+    /// Its part of [`ControlFlow::instructions`]; empty for a label at the end of the function.
     pub instructions: Range<usize>,
     /// Where control goes next: the targets of its branch, then the next block.
     pub successors: Vec<Edge>,
@@ -57,6 +57,15 @@ pub enum EdgeKind {
     Table,
 }
 
+impl<'m> BasicBlock<'m> {
+    /// The name of its label or table, where that is declared.
+    pub fn name(&self) -> Option<Name<'m>> {
+        self.label
+            .map(|label| Declaration::Label(label).name())
+            .or(self.table)
+    }
+}
+
 impl<'m> ControlFlow<'m> {
     /// The graph of a function; empty if it has no body. A branch to a label that does not exist
     /// gives no edge.
@@ -85,7 +94,7 @@ impl<'m> ControlFlow<'m> {
         &self.instructions
     }
 
-    /// The blocks in source order. The first is the entry.
+    /// The blocks in source order, then those of shared tables. The first is the entry.
     pub fn blocks(&self) -> &[BasicBlock<'m>] {
         &self.blocks
     }
@@ -131,7 +140,7 @@ impl<'m> ControlFlow<'m> {
                 _ => {}
             }
         }
-        let mut blocks = split(&instructions, &places);
+        let mut blocks = split::blocks(&instructions, &places);
         let loops = loops::find(&mut blocks);
         Self {
             instructions,
@@ -139,104 +148,4 @@ impl<'m> ControlFlow<'m> {
             loops,
         }
     }
-}
-
-fn split<'m>(
-    instructions: &[Instruction<'m>],
-    places: &HashMap<Label<'m>, usize>,
-) -> Vec<BasicBlock<'m>> {
-    let mut starts: Vec<(usize, Option<Label<'m>>)> = Vec::new();
-    let mut jumps = Vec::new();
-    starts.extend((!instructions.is_empty()).then_some((0, None)));
-    for (index, &instruction) in instructions.iter().enumerate() {
-        if !ends_block(instruction) {
-            continue;
-        }
-        starts.extend((index + 1 < instructions.len()).then_some((index + 1, None)));
-        for label in targets(instruction) {
-            if let Some(&place) = places.get(&label) {
-                starts.push((place, Some(label)));
-                jumps.push((index, place));
-            }
-        }
-    }
-    starts.sort_unstable_by_key(|&(place, label)| {
-        (place, label.map_or(u32::MAX, |label| label.0.index))
-    });
-    starts.dedup_by_key(|(place, _)| *place);
-    jumps.sort_unstable();
-    jumps.dedup();
-
-    let mut jumps = jumps.into_iter().peekable();
-    let block = |(index, &(start, label)): (usize, &(usize, Option<Label<'m>>))| {
-        let next = starts.get(index + 1);
-        let end = next.map_or(instructions.len(), |&(place, _)| place);
-        let last = instructions[start..end].last().copied();
-        let last = last.filter(|&last| ends_block(last));
-        let edge = |to, kind| Edge {
-            to,
-            kind,
-            back: false,
-        };
-        let kind = match last.map(Instruction::opcode) {
-            Some(Opcode::Brx) => EdgeKind::Table,
-            _ => EdgeKind::Branch,
-        };
-        let mut successors = Vec::new();
-        while let Some((_, place)) = jumps.next_if(|&(from, _)| from < end) {
-            successors.push(edge(starts.partition_point(|start| start.0 < place), kind));
-        }
-        let goes_on = last.is_none_or(|last| last.guard().is_some());
-        successors.extend((goes_on && next.is_some()).then(|| edge(index + 1, EdgeKind::Next)));
-        BasicBlock {
-            label,
-            instructions: start..end,
-            successors,
-            exits: last.is_some_and(leaves) || goes_on && next.is_none(),
-            ..BasicBlock::default()
-        }
-    };
-    starts.iter().enumerate().map(block).collect()
-}
-
-fn leaves(instruction: Instruction<'_>) -> bool {
-    matches!(
-        instruction.opcode(),
-        Opcode::Ret | Opcode::Exit | Opcode::Trap
-    )
-}
-
-fn ends_block(instruction: Instruction<'_>) -> bool {
-    matches!(instruction.opcode(), Opcode::Bra | Opcode::Brx) || leaves(instruction)
-}
-
-fn targets(branch: Instruction<'_>) -> Vec<Label<'_>> {
-    let last = branch.operands().last();
-    // The operand's kind is not asked for, since that would look the name up twice.
-    let name = last.filter(|operand| operand.syntax().kind().is_name());
-    match name.and_then(|name| branch.scope().resolve(name.text())) {
-        Some(Declaration::Label(label)) => vec![label],
-        Some(Declaration::Directive(list)) => listed_labels(list),
-        _ => Vec::new(),
-    }
-}
-
-fn listed_labels(list: Directive<'_>) -> Vec<Label<'_>> {
-    let DirectiveKind::BranchTargets(_, targets) = list.kind() else {
-        return Vec::new();
-    };
-    let label = |name: &str| match list.scope().resolve(name)? {
-        Declaration::Label(label) => Some(label),
-        _ => None,
-    };
-    let mut labels = Vec::new();
-    for (name, count) in targets {
-        let stem = name.as_str();
-        match count {
-            None => labels.extend(label(stem)),
-            // Stopping at the first gap bounds the work by the labels that exist.
-            Some(count) => labels.extend((0..count).map_while(|n| label(&format!("{stem}{n}")))),
-        }
-    }
-    labels
 }

@@ -12,6 +12,7 @@
 mod blocks;
 mod calls;
 mod loops;
+mod split;
 
 pub use blocks::{BasicBlock, ControlFlow, Edge, EdgeKind};
 pub use calls::{CallGraph, Reference, ReferenceKind};

@@ -61,6 +61,12 @@ fn a_jump_table_has_an_edge_for_each_distinct_label() {
     );
 }
 
+#[test]
+fn branches_that_share_a_table_meet_in_its_block() {
+    let body = "t: .branchtargets L<3>; L0: brx.idx i, t; L1: @p brx.idx i, t; L2: ret;";
+    assert_eq!(edges(body), "3 32 x 012");
+}
+
 /// The blocks that paths from `start` come to, by one edge or more, without leaving `inside`.
 fn reached(flow: &ControlFlow<'_>, start: usize, inside: &[bool]) -> Vec<bool> {
     let (mut seen, mut pending) = (vec![false; inside.len()], vec![start]);

@@ -46,7 +46,7 @@ pub fn render(
 fn block_text(flow: &ControlFlow<'_>, index: usize, line: u32, shown: usize) -> String {
     let block = &flow.blocks()[index];
     let instructions = flow.instructions_of(block);
-    let name = block.label.map(|label| label.name());
+    let name = block.name().map(|name| name.as_str());
     let name = name.or((index == 0).then_some("entry"));
     let name = name
         .map(|name| clipped(name, WIDEST_LINE) + ": ")

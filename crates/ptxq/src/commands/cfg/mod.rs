@@ -45,7 +45,7 @@ impl Args {
                 .instructions_of(block)
                 .first()
                 .map(|first| first.span());
-            let start = block.label.map(|label| label.span()).or(first);
+            let start = block.name().map(|name| name.span()).or(first);
             locator.position(start.unwrap_or_default().start).line
         }));
         if !self.json {
@@ -56,7 +56,7 @@ impl Args {
             .iter()
             .zip(lines)
             .map(|(block, line)| BlockRecord {
-                label: block.label.map(|label| label.name()),
+                label: block.name().map(|name| name.as_str()),
                 line,
                 instructions: block.instructions.len(),
                 successors: &block.successors,
