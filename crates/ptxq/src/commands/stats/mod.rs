@@ -110,6 +110,9 @@ impl Args {
                     } else {
                         tables::print_overview(&input.label, function, line, &stats, out)?;
                         tables::print_mix(function, &stats, self.by, self.top, out)?;
+                        if input.is_one_of_many || functions.last() != Some(&function) {
+                            out.end_line()?;
+                        }
                     }
                 }
                 let is_fragment =

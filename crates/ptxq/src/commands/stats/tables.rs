@@ -81,11 +81,11 @@ pub fn print_overview(
         ")"
     })
     .end_line()?;
-    out.end_line()?;
 
     let Some(greatest) = stats.accesses.iter().map(|row| row.count).max() else {
         return Ok(());
     };
+    out.end_line()?;
     out.styled(style::FAINT, "  access  space    bits    count");
     out.end_line()?;
     for row in &stats.accesses {
@@ -97,7 +97,7 @@ pub fn print_overview(
         )?;
         end_with_bar(row.count, greatest, out)?;
     }
-    out.end_line()
+    Ok(())
 }
 
 pub fn print_mix(
@@ -149,6 +149,7 @@ fn print_tally(
     let widths = rows.clone().map(|(key, _)| key.chars().count());
     let width = widths.fold(title.len(), usize::max).min(WIDEST_KEY);
     let total = tally.total();
+    out.end_line()?;
     out.styled(style::FAINT, &format!("  {title:<width$}    count  share"));
     out.end_line()?;
     for (key, count) in rows {
@@ -160,7 +161,7 @@ fn print_tally(
         write!(out, "{:padding$} {count:>8} {percent:>5}%", "")?;
         end_with_bar(count.min(greatest), greatest, out)?;
     }
-    out.end_line()
+    Ok(())
 }
 
 fn end_with_bar(count: u64, greatest: u64, out: &mut Output<'_>) -> io::Result<()> {
