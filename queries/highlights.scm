@@ -47,7 +47,7 @@
 (declarator ["<" ">"] @punctuation.bracket)
 
 (instruction
-  modifier: (state_space) @keyword.modifier
+  opcode: (opcode) . modifier: (state_space) @keyword.modifier
   operand: (address base: (identifier) @variable.parameter)
   (#match? @keyword.modifier "^[.]param"))
 

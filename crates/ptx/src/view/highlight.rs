@@ -28,6 +28,7 @@ impl Highlight {
     }
 
     /// Its place in [`Highlight::all`], for tables of styles.
+    #[inline]
     pub fn index(self) -> usize {
         self.0.into()
     }

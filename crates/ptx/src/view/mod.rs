@@ -1,10 +1,10 @@
 //! A module's text as people want to read it: highlighted, demangled, without debug data.
 //!
 //! ```
-//! use ptx_tree::view::{Options, View};
+//! use ptx_tree::view::{Highlight, Options, View};
 //!
 //! let module = ptx_tree::Module::parse(".loc 1 2 3\ncall _Z4syncv;");
-//! let options = Options { highlight: true, demangle: true, hide_debug: true };
+//! let options = Options { highlights: Highlight::all().collect(), demangle: true, hide_debug: true };
 //! let mut shown = Vec::new();
 //! View::new(&module, options).try_for_each(None, |text, highlight| {
 //!     shown.push((text.to_owned(), highlight.map(|highlight| highlight.name())));
@@ -19,16 +19,16 @@ mod highlight;
 
 pub use highlight::Highlight;
 
-use crate::syntax::{Field, Kind};
+use crate::syntax::{Kind, Node};
 use crate::{Module, Span, demangle, short_name};
 use foldhash::HashMap;
 use tree_sitter_highlight::Highlighter;
 
 /// What a [`View`] does to the text.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// Give each token its [`Highlight`].
-    pub highlight: bool,
+    /// The highlights to report. Other tokens stay part of the text around them.
+    pub highlights: Vec<Highlight>,
     /// Show C++ and Rust symbols by their source-level names.
     pub demangle: bool,
     /// Leave out `.loc`, `.file`, debug sections and the labels that only they use.
@@ -41,9 +41,17 @@ pub struct View<'m> {
     options: Options,
     hidden: Vec<Span>,
     highlighter: Highlighter,
-    /// By shape, then by node.
-    highlights: Vec<Option<Box<[Option<Highlight>]>>>,
+    /// By shape.
+    marks: Vec<Option<Box<[Mark]>>>,
     demangled: HashMap<&'m str, Option<String>>,
+}
+
+/// A token that is a piece of its own.
+#[derive(Clone, Copy)]
+struct Mark {
+    token: u32,
+    highlight: Option<Highlight>,
+    demangle: bool,
 }
 
 impl<'m> View<'m> {
@@ -51,13 +59,13 @@ impl<'m> View<'m> {
     pub fn new(module: &'m Module<'m>, options: Options) -> Self {
         Self {
             module,
-            options,
             hidden: match options.hide_debug {
                 true => debug::debug_spans(module),
                 false => Vec::new(),
             },
+            options,
             highlighter: Highlighter::new(),
-            highlights: vec![None; module.tree.shape_count()],
+            marks: vec![None; module.tree.shape_count()],
             demangled: HashMap::default(),
         }
     }
@@ -88,36 +96,31 @@ impl<'m> View<'m> {
     ) -> Result<(), E> {
         let (text, tree) = (self.module.text(), &self.module.tree);
         let mut shown = start;
-        let items = match self.options.highlight || self.options.demangle {
+        let items = match !self.options.highlights.is_empty() || self.options.demangle {
             true => tree.items_before(start)..tree.items_before(end),
             false => 0..0,
         };
         for item in items {
             let statement = tree.node(text, item);
-            let highlights = self.options.highlight.then(|| {
-                &*self.highlights[tree.shape_id(item)]
-                    .get_or_insert_with(|| highlight::highlights(&mut self.highlighter, statement))
-            });
-            for token in statement
-                .tokens()
-                .filter(|token| token.field() != Field::Body)
-            {
-                let span = token.span();
+            let marks = self.marks[tree.shape_id(item)]
+                .get_or_insert_with(|| marks(statement, &self.options, &mut self.highlighter));
+            for mark in marks {
+                let span = statement.at(mark.token).span();
                 if span.end > end {
                     break;
                 }
                 if shown < span.start {
                     visit(&text[shown as usize..span.start as usize], None)?;
                 }
-                let mut spelling = token.text();
-                if self.options.demangle && token.kind() == Kind::Identifier {
-                    let readable = self.demangled.entry(token.text());
-                    let readable = readable.or_insert_with(|| readable_name(spelling));
-                    spelling = readable.as_deref().unwrap_or(spelling);
-                }
+                let written = &text[span.range()];
+                let readable = (mark.demangle && written.starts_with('_')).then(|| {
+                    self.demangled
+                        .entry(written)
+                        .or_insert_with(|| readable_name(written))
+                });
                 visit(
-                    spelling,
-                    highlights.and_then(|all| all[token.index() as usize]),
+                    readable.and_then(|name| name.as_deref()).unwrap_or(written),
+                    mark.highlight,
                 )?;
                 shown = span.end;
             }
@@ -127,6 +130,22 @@ impl<'m> View<'m> {
             false => Ok(()),
         }
     }
+}
+
+fn marks(statement: Node<'_>, options: &Options, highlighter: &mut Highlighter) -> Box<[Mark]> {
+    let highlights = match options.highlights.is_empty() {
+        true => Box::default(),
+        false => highlight::highlights(highlighter, statement),
+    };
+    (statement.tokens())
+        .map(|token| Mark {
+            token: token.index(),
+            highlight: (highlights.get(token.index() as usize).copied().flatten())
+                .filter(|highlight| options.highlights.contains(highlight)),
+            demangle: options.demangle && token.kind() == Kind::Identifier,
+        })
+        .filter(|mark| mark.highlight.is_some() || mark.demangle)
+        .collect()
 }
 
 /// Compilers name a parameter after its function's symbol.

@@ -1,7 +1,7 @@
 //! Highlights and tags found a shape at a time equal those of stock tree-sitter on the whole text.
 
 use crate::support::{outside, ptx_files, read, repository};
-use ptx_tree::view::{Options, View};
+use ptx_tree::view::{Highlight, Options, View};
 use ptx_tree::{Module, TagRole, syntax};
 use std::path::Path;
 use tree_sitter_highlight::{HighlightConfiguration, HighlightEvent, Highlighter};
@@ -42,7 +42,7 @@ fn assert_same_as_stock(folder: &Path) {
 
         let mut by_byte = Vec::new();
         let options = Options {
-            highlight: true,
+            highlights: Highlight::all().collect(),
             ..Options::default()
         };
         let shown = View::new(&module, options).try_for_each(None, |piece, highlight| {

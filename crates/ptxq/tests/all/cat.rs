@@ -147,6 +147,17 @@ fn control_characters_never_reach_the_terminal() {
 }
 
 #[test]
+fn an_instruction_with_thousands_of_modifiers_and_operands_is_coloured() {
+    let input = format!(
+        "ld{} {}a;\n",
+        ".param".repeat(10_000),
+        "[p], ".repeat(10_000)
+    );
+    let coloured = cat(&["--color", "always"], &input);
+    assert_eq!(coloured.matches("\x1b[35m.param").count(), 10_000);
+}
+
+#[test]
 fn damaged_text_is_printed_whole_and_reported() {
     let input = ".entry k {\n\tadd.s32 %r1,\n\tmov.u32 %r2, ` 0;\n";
     let outcome = ptxq_on(&["cat", "--color", "always"], input);

@@ -45,7 +45,7 @@
 (declarator ["<" ">"] @punctuation.bracket)
 
 (instruction
-  modifier: (state_space) @keyword
+  opcode: (opcode) . modifier: (state_space) @keyword
   operand: (address base: (identifier) @variable.parameter)
   (#match? @keyword "^[.]param"))
 

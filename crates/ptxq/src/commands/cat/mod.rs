@@ -73,7 +73,7 @@ impl Args {
             out.end_line()?;
         }
         let options = Options {
-            highlight: markup.is_some(),
+            highlights: markup.map(Markup::styled).unwrap_or_default(),
             demangle: self.demangle,
             hide_debug: self.no_debug,
         };

@@ -52,6 +52,13 @@ impl Markup {
         Self { openings, closing }
     }
 
+    /// The highlights that do not look like plain text.
+    pub fn styled(&self) -> Vec<Highlight> {
+        Highlight::all()
+            .filter(|&it| self.opening(it).is_some())
+            .collect()
+    }
+
     pub fn opening(&self, highlight: Highlight) -> Option<&str> {
         self.openings[highlight.index()].as_deref()
     }
