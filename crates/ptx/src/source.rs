@@ -53,4 +53,14 @@ impl<'a> Source<'a> {
     pub fn is_utf8(&self) -> bool {
         self.byte_order_mark.is_none_or(|name| name == "UTF-8")
     }
+
+    /// Whether lines end in CR alone, so that a `//` comment hides all the text after it.
+    pub fn is_hidden_by_comment(&self) -> bool {
+        !self.text.contains('\n')
+            && self
+                .text
+                .trim_end()
+                .split_once("//")
+                .is_some_and(|(_, rest)| rest.contains('\r'))
+    }
 }

@@ -2,12 +2,16 @@
 
 use super::{Match, Query, source_order};
 use crate::syntax::{self, Budget, Kind, RECOVERY_GRACE, Tree, parse_within};
+use crate::{Span, line_at};
 use rayon::prelude::*;
 use std::ops::Range;
 use tree_sitter::{Parser, QueryCursor};
 
 /// Large enough to hide the cost of a task, small enough for a tree to stay in the CPU's cache.
 const PIECE_BYTES: usize = 16 << 10;
+/// How many sound items are parsed on each side of damage.
+const MARGIN_ITEMS: u32 = 2000;
+const MAX_WINDOW_ERRORS: usize = 100;
 
 /// The matches in source order, or nothing if error recovery ran out of time.
 pub(super) fn search<N>(
@@ -20,20 +24,7 @@ pub(super) fn search<N>(
     let budget = Budget::new(RECOVERY_GRACE);
     let search = |parser: &mut Parser, piece: Range<usize>| {
         let parsed = parse_within(parser, &text.as_bytes()[piece.clone()], &budget).ok()?;
-        let mut matches = Vec::new();
-        query.candidates(
-            &mut QueryCursor::new(),
-            parsed.root_node(),
-            piece.start,
-            |found| {
-                let mut predicates = query.predicates[found.pattern].iter();
-                if predicates.all(|predicate| predicate.holds(&found.captures, text)) {
-                    matches.push(found);
-                }
-            },
-        );
-        matches.sort_by(source_order);
-        Some(matches)
+        Some(matches_in(query, text, &parsed, piece.start))
     };
     let mut matches: Vec<_> = if parallel && pieces.len() > 1 {
         pieces
@@ -58,6 +49,74 @@ pub(super) fn search<N>(
         matches[0].sort_by(source_order);
     }
     Some(matches)
+}
+
+/// For a query that stays within statements: the items around all errors, and their matches.
+///
+/// Recovery weighs how much was read since the last error, up to about 1,600 nodes. With more
+/// than that on both sides, and a sound end, it goes as it does in the whole text.
+pub(super) fn search_damage<N>(
+    query: &Query,
+    text: &str,
+    tree: &Tree<N>,
+) -> Option<(Range<u32>, Vec<Match>)> {
+    let damage = tree
+        .errors
+        .iter()
+        .map(|error| error.span)
+        .reduce(Span::cover)?;
+    let first = tree.items_before(damage.start).saturating_sub(MARGIN_ITEMS);
+    let last = tree.items_before(damage.end).saturating_add(MARGIN_ITEMS);
+    let functions = tree
+        .outermost(0..tree.len())
+        .filter(|&item| tree.kind(item) == Kind::Function);
+    let start = functions.clone().take_while(|&item| item <= first).last();
+    let end = functions.clone().find(|&item| item > last);
+    let offset =
+        |item: Option<u32>, otherwise| item.map_or(otherwise, |item| tree.start(item) as usize);
+    let window = offset(start, 0)..offset(end, text.len());
+    // Recovery may lex a quote or a comment afresh, and find its end anywhere.
+    let lines = |span: Span| line_at(text, span.start).cover(line_at(text, span.end));
+    let may_reach_out = |span| text[lines(span).range()].contains(['"', '*']);
+    if window.len() == text.len()
+        || tree.errors.len() > MAX_WINDOW_ERRORS
+        || tree.errors.iter().any(|error| may_reach_out(error.span))
+    {
+        return None;
+    }
+    let budget = Budget::new(RECOVERY_GRACE);
+    let parsed = parse_within(
+        &mut syntax::parser(),
+        &text.as_bytes()[window.clone()],
+        &budget,
+    )
+    .ok()?;
+    let root = parsed.root_node();
+    let ends_soundly = !root.is_error()
+        && root
+            .children(&mut root.walk())
+            .last()
+            .is_some_and(|last| !last.has_error());
+    let items = start.unwrap_or(0)..end.unwrap_or(tree.len());
+    (end.is_none() || ends_soundly).then(|| (items, matches_in(query, text, &parsed, window.start)))
+}
+
+/// The sorted matches in the tree of the part of `text` that starts at `origin`.
+fn matches_in(query: &Query, text: &str, parsed: &tree_sitter::Tree, origin: usize) -> Vec<Match> {
+    let mut matches = Vec::new();
+    query.candidates(
+        &mut QueryCursor::new(),
+        parsed.root_node(),
+        origin,
+        |found| {
+            let mut predicates = query.predicates[found.pattern].iter();
+            if predicates.all(|predicate| predicate.holds(&found.captures, text)) {
+                matches.push(found);
+            }
+        },
+    );
+    matches.sort_by(source_order);
+    matches
 }
 
 /// Cuts the text before top-level functions and sections, where that changes no match.

@@ -5,6 +5,7 @@ use super::{Match, Query, Reach, plain};
 use crate::Span;
 use crate::syntax::{Field, ShapeCache, SyntaxError, SyntaxErrorKind, Tree};
 use std::convert::Infallible;
+use std::ops::Range;
 
 /// Runs one [`Query`] on text after text.
 pub struct Searcher<'q> {
@@ -30,23 +31,36 @@ impl<'q> Searcher<'q> {
     {
         let query = self.cache.annotator;
         let mut tree = self.cache.parse(text);
-        let by_shape = matches!(query.reach, Reach::Statement) && tree.errors.is_empty();
+        let by_shape = matches!(query.reach, Reach::Statement);
         let past_limit = tree.errors.iter().any(|error| error.kind.is_limit());
-        let mut listed = None;
-        if !by_shape && !past_limit {
-            listed = plain::search(query, text, &tree, self.cache.parallel);
-            if listed.is_none() {
-                let span = tree.errors.first().map_or(Span::at(0), |error| error.span);
-                tree.errors.push(SyntaxError {
-                    span,
-                    kind: SyntaxErrorKind::TooDamaged,
-                });
-            }
-        }
+        let found = if past_limit || (by_shape && tree.errors.is_empty()) {
+            Some((0..0, Vec::new()))
+        } else {
+            let around_damage = by_shape
+                .then(|| plain::search_damage(query, text, &tree))
+                .flatten();
+            around_damage
+                .map(|(items, matches)| (items, vec![matches]))
+                .or_else(|| {
+                    Some((
+                        0..tree.len(),
+                        plain::search(query, text, &tree, self.cache.parallel)?,
+                    ))
+                })
+        };
+        let (listed_items, listed) = found.unwrap_or_else(|| {
+            let span = tree.errors.first().map_or(Span::at(0), |error| error.span);
+            tree.errors.push(SyntaxError {
+                span,
+                kind: SyntaxErrorKind::TooDamaged,
+            });
+            (0..0, Vec::new())
+        });
         Matches {
             query,
             text,
             tree,
+            listed_items,
             listed,
         }
     }
@@ -57,8 +71,9 @@ pub struct Matches<'a> {
     query: &'a Query,
     text: &'a str,
     tree: Tree<Box<[ShapeMatch]>>,
-    /// The plain path's result. Without it, the shapes hold the matches.
-    listed: Option<Vec<Vec<Match>>>,
+    /// The items that the plain path searched. The shapes hold the matches of the others.
+    listed_items: Range<u32>,
+    listed: Vec<Vec<Match>>,
 }
 
 impl Matches<'_> {
@@ -69,9 +84,6 @@ impl Matches<'_> {
 
     /// How many matches there are.
     pub fn count(&self) -> usize {
-        if let Some(listed) = &self.listed {
-            return listed.iter().map(Vec::len).sum();
-        }
         let mut found = Match::default();
         let count_in = |item| {
             let holds = |candidate: &&ShapeMatch| {
@@ -85,16 +97,27 @@ impl Matches<'_> {
             };
             self.tree.note(item).iter().filter(holds).count()
         };
-        (0..self.tree.len()).map(count_in).sum()
+        let others = (0..self.listed_items.start).chain(self.listed_items.end..self.tree.len());
+        others
+            .map(count_in)
+            .chain(self.listed.iter().map(Vec::len))
+            .sum()
     }
 
     /// Lends each match to `visit`, until that fails.
     pub fn try_for_each<E>(&self, mut visit: impl FnMut(&Match) -> Result<(), E>) -> Result<(), E> {
-        if let Some(listed) = &self.listed {
-            return listed.iter().flatten().try_for_each(visit);
-        }
+        self.visit_shapes(0..self.listed_items.start, &mut visit)?;
+        self.listed.iter().flatten().try_for_each(&mut visit)?;
+        self.visit_shapes(self.listed_items.end..self.tree.len(), &mut visit)
+    }
+
+    fn visit_shapes<E>(
+        &self,
+        items: Range<u32>,
+        visit: &mut impl FnMut(&Match) -> Result<(), E>,
+    ) -> Result<(), E> {
         let mut found = Match::default();
-        for item in 0..self.tree.len() {
+        for item in items {
             for candidate in self.tree.note(item) {
                 if candidate.place(
                     self.query,

@@ -14,6 +14,11 @@ use std::time::Duration;
 /// How long error recovery may stall before the rest of the damaged text is given up.
 pub(crate) const RECOVERY_GRACE: Duration = Duration::from_millis(700);
 
+/// Recovery is slow even where it does not stall, so it is given up after more errors than this,
+/// once it has read [`SAMPLE_BYTES`].
+const MAX_ERRORS: usize = 1000;
+const SAMPLE_BYTES: usize = 256 << 10;
+
 impl<A: Annotate> ShapeCache<A> {
     pub(crate) fn parse(&mut self, text: &str) -> Tree<A::Note> {
         let mut tree = Tree::default();
@@ -50,21 +55,45 @@ impl<A: Annotate> ShapeCache<A> {
                 .map_or(text.len(), |item| item.start as usize)
         };
         let budget = Budget::new(RECOVERY_GRACE);
-        let mut recovering = true;
-        let mut done = 0;
+        let (mut recovering, mut bytes_read, mut done) = (true, 0, 0);
         for doubt in doubts {
             tree.items.extend_from_slice(&scanned[done..doubt.start]);
             done = doubt.end;
-            let range = offset(doubt.start)..offset(doubt.end);
-            recovering = recovering
-                && flatten(
+            if !recovering {
+                continue;
+            }
+            let mut range = offset(doubt.start)..offset(doubt.end);
+            let mut read = |tree: &mut _, range| {
+                flatten(
                     tree,
                     text,
                     range,
                     &mut self.parser,
                     &self.annotator,
                     &budget,
-                );
+                )
+            };
+            let is_refused =
+                |&item: &usize| tree.layouts[scanned[item].layout as usize].kind == Kind::Error;
+            let first_refused = offset(doubt.clone().find(is_refused).unwrap_or(doubt.end));
+            let sample = first_refused..text.floor_char_boundary(first_refused + SAMPLE_BYTES);
+            if sample.end + SAMPLE_BYTES < range.end {
+                let mut trial = Tree::default();
+                if read(&mut trial, sample.clone()) && trial.errors.len() > MAX_ERRORS {
+                    (range.end, recovering) = (sample.end, false);
+                }
+            }
+            bytes_read += range.len();
+            if !read(tree, range.clone()) {
+                recovering = false;
+            } else if !recovering || (tree.errors.len() > MAX_ERRORS && bytes_read > SAMPLE_BYTES) {
+                let span = Span::at(range.end as u32);
+                tree.errors.push(SyntaxError {
+                    span,
+                    kind: SyntaxErrorKind::TooDamaged,
+                });
+                recovering = false;
+            }
         }
         tree.items.extend_from_slice(&scanned[done..]);
         link(tree, text, false);

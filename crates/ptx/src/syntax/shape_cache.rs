@@ -6,12 +6,17 @@ use super::{Budget, Kind, parse_within};
 use foldhash::HashMap;
 use rayon::prelude::*;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 /// Shapes are parsed in batches of about this many bytes, which bounds tree-sitter's memory.
 const BATCH_BYTES: usize = 64 << 10;
 /// The cache is emptied when its keys pass this size, so that memory follows the largest input.
 const REMEMBERED_BYTES: usize = 256 << 10;
+/// A longer shape has no twins to speak of, and is most likely many damaged statements.
+const MAX_SHAPE_BYTES: usize = 32 << 10;
+/// Once this much is refused, the text is too damaged for shapes to be worth trying.
+const MAX_REFUSED_BYTES: usize = 128 << 10;
 /// What is not read in this time is left to the parse of the text as it stands.
 const RECOVERY_GRACE: Duration = Duration::from_millis(200);
 
@@ -50,7 +55,7 @@ impl<A: Annotate> ShapeCache<A> {
         let new: Vec<_> = proposals
             .keys()
             .enumerate()
-            .filter(|(id, _)| verdicts[*id].is_none())
+            .filter(|(id, key)| verdicts[*id].is_none() && key.len() <= MAX_SHAPE_BYTES)
             .collect();
 
         let mut batch_bytes = 0;
@@ -65,7 +70,19 @@ impl<A: Annotate> ShapeCache<A> {
             })
             .collect();
         let (annotator, budget) = (&self.annotator, Budget::new(RECOVERY_GRACE));
-        let parse = |parser: &mut _, batch| parse_batch(parser, batch, annotator, &budget);
+        let refused_bytes = AtomicUsize::new(0);
+        let parse = |parser: &mut _, batch: &[(usize, &[u8])]| {
+            if refused_bytes.load(Relaxed) > MAX_REFUSED_BYTES {
+                return vec![None; batch.len()];
+            }
+            let verdicts = parse_batch(parser, batch, annotator, &budget);
+            let refused = batch
+                .iter()
+                .zip(&verdicts)
+                .filter(|(_, verdict)| verdict.is_none());
+            refused_bytes.fetch_add(refused.map(|((_, key), _)| key.len()).sum(), Relaxed);
+            verdicts
+        };
         let parsed: Vec<_> = if self.parallel && batches.len() > 1 {
             batches
                 .into_par_iter()

@@ -1,11 +1,14 @@
 //! Finds and reads input files.
 
 use anyhow::{Context, anyhow, ensure};
+use memmap2::Mmap;
 use ptx_tree::syntax::MAX_TEXT_BYTES;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
+
+const MAPPED_BYTES: u64 = 1 << 20;
 
 pub enum InputFile {
     StandardInput,
@@ -59,13 +62,10 @@ impl InputFile {
             .map_or("<stdin>".into(), |path| path.display().to_string())
     }
 
-    pub fn read(&self) -> anyhow::Result<Vec<u8>> {
+    pub fn read(&self) -> anyhow::Result<Bytes> {
         let bytes = match self {
             Self::StandardInput => read_within_limit(io::stdin().lock(), 0),
-            Self::Path(path) => File::open(path)
-                .and_then(|file| Ok((file.metadata()?.len(), file)))
-                .map_err(anyhow::Error::from)
-                .and_then(|(length, file)| read_within_limit(file, length)),
+            Self::Path(path) => read_file(path),
             Self::Unlisted(error) => Err(error
                 .io_error()
                 .map_or_else(|| anyhow!("{error}"), |cause| anyhow!("{cause}"))),
@@ -74,7 +74,38 @@ impl InputFile {
     }
 }
 
-fn read_within_limit(reader: impl Read, expected: u64) -> anyhow::Result<Vec<u8>> {
+/// The contents of a file.
+pub enum Bytes {
+    Read(Vec<u8>),
+    Mapped(Mmap),
+}
+
+impl std::ops::Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Read(bytes) => bytes,
+            Self::Mapped(bytes) => bytes,
+        }
+    }
+}
+
+/// Maps a shared library, of which PTX is a small part, and reads anything else.
+fn read_file(path: &Path) -> anyhow::Result<Bytes> {
+    let file = File::open(path)?;
+    let length = file.metadata()?.len();
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    if (MAPPED_BYTES..=MAX_TEXT_BYTES as u64).contains(&length)
+        && name.split('.').any(|part| part == "so")
+    {
+        // SAFETY: the loader maps libraries too, so they are replaced and never rewritten.
+        return Ok(Bytes::Mapped(unsafe { Mmap::map(&file) }?));
+    }
+    read_within_limit(file, length)
+}
+
+fn read_within_limit(reader: impl Read, expected: u64) -> anyhow::Result<Bytes> {
     let limit = MAX_TEXT_BYTES as u64;
     let mut bytes = Vec::new();
     if expected <= limit {
@@ -86,5 +117,5 @@ fn read_within_limit(reader: impl Read, expected: u64) -> anyhow::Result<Vec<u8>
         "larger than {} GiB, which is the limit",
         limit >> 30
     );
-    Ok(bytes)
+    Ok(Bytes::Read(bytes))
 }

@@ -170,6 +170,12 @@ impl<S, T: Send> Pass<'_, S, T> {
     }
 
     fn work_on(&self, state: &mut S, input: &Input<'_>, out: &mut Output<'_>) -> Vec<T> {
+        if input.source.is_hidden_by_comment() {
+            out.trouble(
+                &input.label,
+                "lines end in CR alone, which does not end a `//` comment",
+            );
+        }
         let result = (self.work)(state, input, out);
         Vec::from_iter(
             result.inspect_err(|error| out.trouble(&input.label, format_args!("{error:#}"))),

@@ -141,6 +141,14 @@ fn files_as_people_save_them_give_the_same_results() {
 }
 
 #[test]
+fn a_file_that_one_comment_hides_is_trouble() {
+    let outcome = ptxq_on(&["-c", ALL], "// kernel\rret;\r");
+    assert_eq!(outcome.status, 2);
+    assert!(outcome.stderr.contains("CR alone"));
+    assert_eq!(ptxq_on(&["-c", ALL], "ret;\rret; // end\r").status, 0);
+}
+
+#[test]
 fn colour_is_ours_alone() {
     let text = "// \x1b[2J\u{9b}\n";
     assert_eq!(

@@ -100,7 +100,10 @@ impl Cut<'_> {
                 b'/' => match comment(bytes, at) {
                     Some(_) if self.ending == Ending::Line => return last_end,
                     Some((hole, end)) => self.hole(hole, at..end),
-                    None if bytes.get(at + 1) == Some(&b'*') => bytes.len(),
+                    // Searching for the end of each unclosed comment in turn would be quadratic.
+                    None if bytes.get(at + 1) == Some(&b'*') => {
+                        memchr::memmem::rfind(bytes, b"/*").map_or(at, |last| last.max(at)) + 2
+                    }
                     None => at + 1,
                 },
                 _ => at + 1,

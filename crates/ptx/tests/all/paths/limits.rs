@@ -51,3 +51,21 @@ fn damage_in_one_function_leaves_the_others_whole() {
         );
     }
 }
+
+#[test]
+fn text_full_of_errors_is_given_up_but_sound_functions_are_kept() {
+    let damaged = format!(
+        ".entry a() {{\n{}}}\n",
+        "add.u32 %r1, %r1, 1\n".repeat(40_000)
+    );
+    let text = damaged + ".entry b() { ret; }";
+    assert_eq!(kinds(&text).last(), Some(&SyntaxErrorKind::TooDamaged));
+    assert_eq!(
+        Module::parse(&text)
+            .function("b")
+            .unwrap()
+            .instructions()
+            .count(),
+        1
+    );
+}

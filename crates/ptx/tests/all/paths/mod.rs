@@ -81,6 +81,22 @@ fn compiler_output_is_read_as_stock_reads_it() {
 }
 
 #[test]
+fn damage_amid_much_sound_text_has_stock_matches() {
+    let (mut rng, pair) = (
+        seeded(),
+        Pair::new("[(instruction) (label) (function) (operand)] @x").unwrap(),
+    );
+    let sound = format!(".entry pad() {{\n{}}}\n", "ret;\n".repeat(1100)).repeat(3);
+    let middle = read(repository().join("examples/saxpy.ptx"));
+    for _ in 0..25 {
+        assert_same_matches(
+            [&pair],
+            &format!("{sound}{}{sound}", generate::damage(&middle, &mut rng)),
+        );
+    }
+}
+
+#[test]
 #[ignore = "needs PTX_SHARED"]
 fn the_corpus_is_read_as_stock_reads_it() {
     let (pairs, mut parser) = (pairs(), Parser::new());
