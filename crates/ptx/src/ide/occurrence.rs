@@ -37,7 +37,7 @@ impl<'m> Word<'m> {
     pub(super) fn declaration(self) -> Option<Declaration<'m>> {
         let (name, statement) = (self.name()?, self.item.node());
         match statement.kind() {
-            Kind::VariableDeclaration if self.node.field() == Field::Name => {
+            Kind::VariableDeclaration if self.parent_if_first().child(Field::Count).is_some() => {
                 let declared = Variables(self.item).iter().map(Declaration::Variable);
                 let mut ranges = declared
                     .filter(|d| matches!(d, Declaration::Variable(v) if v.count().is_some()));
@@ -61,15 +61,17 @@ impl<'m> Word<'m> {
 
     /// Whether this is where a name is declared.
     pub(super) fn declares(self) -> bool {
-        let is_use = |node: Node<'_>| {
-            matches!(
-                node.kind(),
-                Kind::GenericAddress | Kind::LabelRange | Kind::FieldInitializer
-            ) && node.span().contains(self.node.span().start)
-        };
-        self.node.field() == Field::Name
-            && self.item.kind() != Kind::AliasDirective
-            && !self.item.node().descendants().any(is_use)
+        let is_use = matches!(
+            self.parent_if_first().kind(),
+            Kind::LabelRange | Kind::FieldInitializer
+        ) || self.node.at(self.node.index().saturating_sub(3)).kind()
+            == Kind::GenericAddress;
+        self.node.field() == Field::Name && self.item.kind() != Kind::AliasDirective && !is_use
+    }
+
+    /// The node before it in preorder, which for a first child is its parent.
+    fn parent_if_first(self) -> Node<'m> {
+        self.node.at(self.node.index().saturating_sub(1))
     }
 
     /// Which member of a range it names.
