@@ -218,10 +218,10 @@ impl<'m> Builder<'m> {
     }
 
     fn declared(&mut self, item: Item<'m>, name: Node<'m>) -> Option<u32> {
-        let is_own = item.node().child(Field::Name).map(Node::index) == Some(name.index());
+        let is_own = || item.node().child(Field::Name).map(Node::index) == Some(name.index());
         let declaration = match item.kind() {
             Kind::Label => Declaration::Label(Label(item)),
-            Kind::BranchTargets | Kind::CallTargets | Kind::CallPrototype if is_own => {
+            Kind::BranchTargets | Kind::CallTargets | Kind::CallPrototype if is_own() => {
                 Declaration::Directive(Directive(item))
             }
             Kind::VariableDeclaration => return self.locals.used(item, name),

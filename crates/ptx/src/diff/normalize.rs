@@ -5,8 +5,8 @@ use super::locals::Local;
 use super::skeleton::mix;
 use crate::extract::EMPTY_DEBUG_INFO;
 use crate::format::Formatter;
-use crate::syntax::{Field, Kind, Node, SyntaxError};
-use crate::{Function, Instruction, Module};
+use crate::syntax::{Field, Kind, SyntaxError};
+use crate::{Function, Instruction, Module, Variable};
 use foldhash::HashMap;
 use std::collections::BTreeMap;
 
@@ -95,7 +95,7 @@ impl Names {
                     Local::Register(variable) => {
                         let instruction = Instruction::of(module.item(line.item));
                         let opcode = instruction.map_or("", Instruction::opcode_name);
-                        let ty = variable.map(|variable| type_words(variable.declaration()));
+                        let ty = variable.map(type_words);
                         Some(names.next(&format!("%{opcode}"), hash, ty.unwrap_or_default()))
                     }
                 };
@@ -120,7 +120,7 @@ impl Names {
     }
 }
 
-fn type_words(declaration: Node<'_>) -> String {
-    let words = [Field::Vector, Field::Type].map(|field| declaration.child(field));
+fn type_words(variable: Variable<'_>) -> String {
+    let words = [Field::Vector, Field::Type].map(|field| variable.storage_part(field));
     Formatter::one_line(words.into_iter().flatten())
 }

@@ -69,6 +69,7 @@ display! {
         let axis = Optional(".", special.axis, "");
         write!(f, "{}{axis}{}", special.name, plus(special.offset))
     };
+    Address<'_>, |address, f| address.write(f, address.offset != 0);
     Axis, |axis, f| f.pad(["x", "y", "z", "w"][*axis as usize]);
 }
 
@@ -91,12 +92,25 @@ impl Display for Call<'_> {
 
 impl Display for Operand<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        // Without optimisation, ptxas adds a zero that is written.
+        let has_offset = self.syntax().child(Field::Offset).is_some();
         match self.kind() {
+            OperandKind::Register(Register {
+                name, offset: 0, ..
+            })
+            | OperandKind::Special(Special {
+                name, offset: 0, ..
+            })
+            | OperandKind::Symbol(Symbol { name, offset: 0 })
+                if has_offset =>
+            {
+                write!(f, "{name}+0")
+            }
+            OperandKind::Address(address) => address.write(f, has_offset),
             OperandKind::Register(register) => register.fmt(f),
             OperandKind::Special(special) => special.fmt(f),
             OperandKind::Symbol(symbol) => symbol.fmt(f),
             OperandKind::Constant(constant) => constant.fmt(f),
-            OperandKind::Address(address) => address.fmt(f),
             OperandKind::Element(array, index) => write!(f, "{array}[{index}]"),
             OperandKind::Vector => write!(f, "{{{}}}", Commas(self.parts())),
             OperandKind::Handle => write!(f, "[{}]", Commas(self.parts())),
@@ -110,10 +124,11 @@ impl Display for Operand<'_> {
     }
 }
 
-impl Display for Address<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+impl Address<'_> {
+    fn write(self, f: &mut Formatter<'_>, with_offset: bool) -> fmt::Result {
         match self.base {
-            Some(base) => write!(f, "[{base}{}]", plus(self.offset))?,
+            Some(base) if with_offset => write!(f, "[{base}+{}]", self.offset)?,
+            Some(base) => write!(f, "[{base}]")?,
             None => write!(f, "[{}]", self.offset)?,
         }
         f.write_str(if self.unified { ".unified" } else { "" })
@@ -146,10 +161,6 @@ display! {
         write!(f, ".ptr{space}{opaque}{}", Optional(" .align ", pointer.align, ""))
     };
     Parameter<'_>, |parameter, f| parameter.variable.fmt(f);
-    InitializerList<'_>, |list, f| {
-        let items = Commas(list.iter());
-        write!(f, "{{{items}}}")
-    };
 }
 
 fn attributes<'m>(attributes: impl Iterator<Item = Attribute<'m>>) -> impl Display {
@@ -165,7 +176,7 @@ impl Variable<'_> {
     fn write_storage(self, f: &mut Formatter<'_>) -> fmt::Result {
         let word = |f: &mut Formatter<'_>, known: Option<&str>, field| match known {
             Some(name) => write!(f, ".{name}"),
-            None => f.write_str(self.declaration().child(field).map_or("", Node::text)),
+            None => f.write_str(self.storage_part(field).map_or("", Node::text)),
         };
         Optional(".", self.linkage(), " ").fmt(f)?;
         word(f, self.space().map(|space| space.name()), Field::Space)?;
@@ -222,6 +233,30 @@ impl Display for Variables<'_> {
             Optional(" = ", variable.initializer(), "").fmt(f)?;
         }
         f.write_char(';')
+    }
+}
+
+impl Display for InitializerList<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        // These iterators are too large to keep on the stack, a thousand deep.
+        let (mut open, mut separator) = (vec![self.iter()], "");
+        f.write_char('{')?;
+        while let Some(items) = open.last_mut() {
+            match items.next() {
+                Some(Initializer::List(inner)) => {
+                    write!(f, "{}{{", std::mem::take(&mut separator))?;
+                    open.push(inner.iter());
+                    continue;
+                }
+                Some(item) => write!(f, "{separator}{item}")?,
+                None => {
+                    f.write_char('}')?;
+                    open.pop();
+                }
+            }
+            separator = ", ";
+        }
+        Ok(())
     }
 }
 

@@ -148,8 +148,8 @@ serialize! {
         "targets"? call.targets,
     );
     Location<'_>, |location, to| {
-        // A flat list, since nothing bounds the length of a chain.
-        let calls = location.inlined_at().map(|call| List(call.chain().map(Place)));
+        let chain = location.inlined_at().map(|call| call.chain().take(LONGEST_CHAIN));
+        let calls = chain.map(|calls| List(calls.map(Place)));
         let mut map = to.serialize_map(None)?;
         Place(*location).add_to(&mut map)?;
         entries!(map, "inlined_at"? calls);
@@ -162,6 +162,9 @@ serialize! {
     };
     Operand<'_>, |operand, to| InForm { operand: *operand, role: None, slot: None }.serialize(to);
 }
+
+/// Each instruction repeats its chain of inlined calls. The `.loc` records have all of it.
+const LONGEST_CHAIN: usize = 64;
 
 struct Place<'m>(Location<'m>);
 

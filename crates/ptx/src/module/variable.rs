@@ -134,6 +134,11 @@ impl<'m> Variable<'m> {
         self.item.node().at(self.storage.node)
     }
 
+    /// The part of its declaration that is in `field` and precedes the names.
+    pub(crate) fn storage_part(self, field: Field) -> Option<Node<'m>> {
+        before_names(self.declaration()).find(|part| part.field() == field)
+    }
+
     /// Its name; for a range, the stem.
     pub fn name(self) -> &'m str {
         Name::of(self.item, self.syntax(), Field::Name).text
@@ -162,7 +167,7 @@ impl<'m> Variable<'m> {
 
     /// The bank of old PTX's `.const[2]`.
     pub fn bank(self) -> Option<u64> {
-        Constant::literal(self.declaration().child(Field::Bank)?, Field::Size)
+        Constant::literal(self.storage_part(Field::Bank)?, Field::Size)
     }
 
     /// The type of its scalars; none if the ISA has no such type.
@@ -191,14 +196,14 @@ impl<'m> Variable<'m> {
 
     /// The alignment that `.align` before the type gives.
     pub fn declared_align(self) -> Option<u64> {
-        let parts = self.declaration().children();
+        let parts = before_names(self.declaration());
         alignment(parts.take_while(|part| part.field() != Field::Type))
     }
 
     /// What `.align` after a kernel parameter's type gives. As with `.ptr`, it is the alignment
     /// of the memory pointed to, and does not move the parameter.
     pub fn pointee_align(self) -> Option<u64> {
-        let parts = self.declaration().children();
+        let parts = before_names(self.declaration());
         alignment(parts.skip_while(|part| part.field() != Field::Type))
     }
 

@@ -13,6 +13,11 @@ fn display_prints_the_typed_values() {
             ".align 4 .global .u8 a[]={010,1U},b;",
             ".global .align 4 .u8 a[] = {8, 1U}, b;",
         ),
+        ("x [a+0], [a], b+0;", "x [a+0], [a], b+0;"),
+        (
+            ".const .u8 a[]={{},{{1},2},3};",
+            ".const .u8 a[] = {{}, {{1}, 2}, 3};",
+        ),
         (".reg .e9m9 a;", ".reg .e9m9 a;"),
         (
             ".entry k(.param .u64.ptr.texref t){L:{ret;}}",

@@ -69,7 +69,10 @@ impl Accepted {
         let file = object::File::parse(&*cubin).unwrap();
         let sections = file.sections().filter_map(|section| {
             let name = section.name().unwrap();
-            let bytes = section.data().unwrap_or_default().to_vec();
+            // These have only a size, though their type does not say so.
+            let is_blank = name == ".nv.global" || name.starts_with(".nv.shared");
+            let bytes = section.data().ok().filter(|_| !is_blank);
+            let bytes = bytes.unwrap_or_default().to_vec();
             (kept.clone().any(|prefix| name.starts_with(prefix)))
                 .then(|| (name.to_owned(), (section.size(), bytes)))
         });
@@ -126,13 +129,17 @@ pub fn sample(mut modules: Vec<Accepted>, count: usize) -> Vec<Accepted> {
         fastrand::Rng::with_seed(3).shuffle(&mut modules);
         modules.truncate(count);
     }
+    modules.sort_by_key(|module| module.text.len());
     assert!(!modules.is_empty());
     modules
 }
 
 /// Runs `test` on every module, so that one run names all that fail.
 pub fn each(modules: &[Accepted], test: impl Fn(&Accepted) + std::panic::RefUnwindSafe) {
-    let fails = |module: &&Accepted| std::panic::catch_unwind(|| test(module)).is_err();
+    let fails = |module: &&Accepted| {
+        println!("{}", module.path.display());
+        std::panic::catch_unwind(|| test(module)).is_err()
+    };
     let failed = Vec::from_iter(modules.iter().filter(fails).map(|module| &module.path));
     assert!(failed.is_empty(), "of {}: {failed:#?}", modules.len());
     println!("{} modules", modules.len());
