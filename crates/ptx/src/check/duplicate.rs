@@ -1,12 +1,15 @@
 //! Names that one scope declares twice.
 
 use super::finding::quoted;
+use super::variable::name_of;
 use super::{Code, Context};
 use crate::isa::SpecialRegister;
 use crate::{Declaration, Linkage, Span, Variable};
+use foldhash::HashMap;
 
 pub(super) fn check(context: &mut Context<'_>) {
     let module = context.module;
+    let mut definitions = HashMap::default();
     for (first, again) in module.redeclarations() {
         let is_label = |it| matches!(it, Declaration::Label(_));
         match (first, again) {
@@ -16,7 +19,10 @@ pub(super) fn check(context: &mut Context<'_>) {
             (Declaration::Variable(a), Declaration::Variable(b))
                 if a.is_extern() || b.is_extern() =>
             {
-                completion(a, b, context);
+                match (!b.is_extern()).then(|| definitions.insert(a, b)).flatten() {
+                    Some(earlier) => report(name_of(earlier), name_of(b), context),
+                    None => completion(a, b, context),
+                }
             }
             _ => report(first.name().span(), again.name().span(), context),
         }
@@ -45,7 +51,7 @@ fn is_global(declaration: Declaration<'_>, context: &Context<'_>) -> bool {
             .is_none()
 }
 
-pub(super) fn report(first: Span, again: Span, context: &mut Context<'_>) {
+fn report(first: Span, again: Span, context: &mut Context<'_>) {
     let message = format!("{} is already declared", quoted(context.text(again)));
     context
         .report(Code::DuplicateName, again, message)

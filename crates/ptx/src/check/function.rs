@@ -15,6 +15,15 @@ use foldhash::HashMap;
 
 /// The bytes of parameters that a kernel may have before PTX 8.1 and sm_70, and since.
 const PARAMETER_BYTES: (u64, u64) = (4352, 32764);
+/// What the driver provides, `.extern` or not.
+const SYSTEM_CALLS: [&str; 6] = [
+    "vprintf",
+    "vfprintf",
+    "malloc",
+    "free",
+    "__assertfail",
+    "__profile",
+];
 
 #[derive(Default)]
 pub(super) struct Functions<'m> {
@@ -134,7 +143,12 @@ impl<'m> Functions<'m> {
     pub fn finish(self, context: &mut Context<'m>) {
         for known in self.by_name.values() {
             let function = known.first;
-            if known.defined.is_none() && function.linkage() != Some(Linkage::Extern) {
+            let is_provided = SYSTEM_CALLS.contains(&function.name())
+                || function.name().starts_with("__cuda_syscall");
+            if known.defined.is_none()
+                && function.linkage() != Some(Linkage::Extern)
+                && !is_provided
+            {
                 let message = format!("{} is declared but never defined", quoted(function.name()));
                 context
                     .report(Code::UndefinedFunction, name(function), message)

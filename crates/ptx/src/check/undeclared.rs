@@ -66,12 +66,14 @@ impl<'m> Undeclared<'m> {
     }
 }
 
-/// Drops the findings that say no more than that a doubtful name has no declaration or body.
+/// Drops the findings that a doubtful name has no declaration, no body or no part in a call.
 pub(super) fn excuse(doubtful: &HashSet<&str>, text: &str, findings: &mut Vec<Finding>) {
     findings.retain(|finding| {
         let name = || &text[finding.span.range()];
-        !matches!(finding.code, Code::UndeclaredName | Code::UndefinedFunction)
-            || !(doubtful.contains(name()) || doubtful.contains(stem(name())))
+        !matches!(
+            finding.code,
+            Code::UndeclaredName | Code::UndefinedFunction | Code::CallMismatch
+        ) || !(doubtful.contains(name()) || doubtful.contains(stem(name())))
     });
 }
 

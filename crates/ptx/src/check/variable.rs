@@ -140,6 +140,12 @@ pub(super) fn storage(variable: Variable<'_>, context: &mut Context<'_>) -> Resu
         type_word,
         "only a register can be `.pred`",
     )?;
+    let is_parameter = variable.space() == Some(StateSpace::Param);
+    ensure(
+        ty != Type::F16x2 || !is_parameter || variable.dimensions().next().is_some(),
+        type_word,
+        "a `.param` variable cannot be `.f16x2`",
+    )?;
     if let Some(vector) = node.child(Field::Vector).map(Node::span) {
         let lanes = variable.vector().map_or(0, u32::from);
         ensure(
@@ -158,7 +164,7 @@ pub(super) fn storage(variable: Variable<'_>, context: &mut Context<'_>) -> Resu
             "a vector variable is at most 128 bits wide",
         )?;
         ensure(
-            variable.space() != Some(StateSpace::Param),
+            !is_parameter,
             vector,
             "a `.param` variable cannot be a vector",
         )?;

@@ -85,7 +85,8 @@ impl<'a> Statement<'a> {
     pub fn declared_words(&self) -> impl Iterator<Item = &'a str> {
         let is_code =
             self.first().text == "@" || Opcode::from_name(self.first().text) != Opcode::Unknown;
-        let text = if is_code {
+        // A call gives its results their meaning.
+        let text = if is_code && !self.is_call() {
             ""
         } else {
             &self.text[self.span().range()]
@@ -226,6 +227,14 @@ impl Cut<'_> {
             "}" => {
                 self.braces == 0
                     && (next.starts_line || !after().is_some_and(|it| matches!(it.text, "," | ";")))
+            }
+            // Code on the line of a header that lacks its `{`.
+            word if class == Class::Header
+                && self.parentheses == 0
+                && (last.text == ")" || last.kind == Kind::Number)
+                && Opcode::from_name(word) != Opcode::Unknown =>
+            {
+                after().is_some_and(|it| !matches!(it.text, "(" | "{"))
             }
             _ if !next.starts_line => false,
             ";" | "," => false,

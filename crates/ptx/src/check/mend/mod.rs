@@ -21,6 +21,8 @@ use repair::Grammar;
 
 /// Past this many, the text is not PTX or has one fault throughout.
 const MOST_SYNTAX_ERRORS: usize = 100;
+/// A syntax error this near another on its line is taken for the same.
+const ECHO_BYTES: usize = 40;
 
 pub(super) struct Mended<'a> {
     text: &'a str,
@@ -28,7 +30,7 @@ pub(super) struct Mended<'a> {
     edits: Vec<Fix>,
     /// Statements whose repair is a guess, and so are not judged further.
     guessed: Vec<Span>,
-    /// The words of statements that had to be dropped.
+    /// The words of those, any of which may have been meant as a new name.
     doubtful: HashSet<&'a str>,
     /// Whether the whole text was read.
     is_complete: bool,
@@ -132,11 +134,11 @@ impl<'a> Mended<'a> {
         self.findings.extend(diagnosis.findings);
         if !diagnosis.is_certain {
             self.guessed.push(span);
+            self.doubtful.extend(statement.declared_words());
         }
         match diagnosis.edits {
             Some(edits) => self.edits.extend(edits),
             None => {
-                self.doubtful.extend(statement.declared_words());
                 // A body still needs a header.
                 let has_body =
                     statement.class == Class::Header && statement.event() != Event::Declaration;
@@ -159,6 +161,7 @@ impl<'a> Mended<'a> {
         mut self,
         judge: impl FnOnce(&Module<'_>) -> Vec<Finding>,
     ) -> Vec<Finding> {
+        self.drop_echoes();
         if self.is_complete {
             self.edits.sort_by_key(|edit| edit.span);
             let text = repair::apply(self.text, Span::from(0..self.text.len()), &self.edits);
@@ -179,14 +182,12 @@ impl<'a> Mended<'a> {
                     .iter_mut()
                     .for_each(|related| origins.restore(&mut related.span));
             }
+            // Nor is what goes wrong through a guessed declaration reported.
             found.retain(|finding| {
-                let index = self
-                    .guessed
-                    .partition_point(|span| span.end < finding.span.start);
-                !self
-                    .guessed
-                    .get(index)
-                    .is_some_and(|span| span.start <= finding.span.start)
+                let related = finding.related.iter().map(|related| related.span);
+                !related
+                    .chain([finding.span])
+                    .any(|span| self.is_guessed(span))
             });
             if !self.doubtful.is_empty() {
                 found.retain(|finding| finding.code != Code::Header || !self.lost_header());
@@ -196,6 +197,22 @@ impl<'a> Mended<'a> {
         }
         self.findings.sort_by_key(|finding| finding.span.start);
         self.findings
+    }
+
+    fn is_guessed(&self, place: Span) -> bool {
+        let index = self.guessed.partition_point(|span| span.end < place.start);
+        self.guessed
+            .get(index)
+            .is_some_and(|span| span.start <= place.start)
+    }
+
+    /// A stray `;` or brace cuts a statement in two, and both halves are then at fault.
+    fn drop_echoes(&mut self) {
+        self.findings.sort_by_key(|finding| finding.span.start);
+        self.findings.dedup_by(|later, earlier| {
+            let between = &self.text[earlier.span.start as usize..later.span.start as usize];
+            later.code != Code::Limit && between.len() < ECHO_BYTES && !between.contains('\n')
+        });
     }
 
     fn lost_header(&self) -> bool {
