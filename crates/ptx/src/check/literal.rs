@@ -80,12 +80,7 @@ fn integer(span: Span, context: &mut Context<'_>) {
 
 fn unusual_integer(span: Span, context: &mut Context<'_>) {
     let text = context.text(span);
-    let (radix, digits) = match text.trim_end_matches('U').as_bytes() {
-        [b'0', b'x' | b'X', digits @ ..] => (16, digits),
-        [b'0', b'b' | b'B', digits @ ..] => (2, digits),
-        [b'0', digits @ ..] => (8, digits),
-        digits => (10, digits),
-    };
+    let (radix, digits) = Constant::radix_and_digits(text);
     let mut value = 0u64;
     for &digit in digits {
         let Some(digit) = char::from(digit).to_digit(radix) else {

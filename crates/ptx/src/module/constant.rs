@@ -132,14 +132,10 @@ impl Constant {
     /// Literals wider than 64 bits wrap.
     #[inline]
     fn integer(text: &str) -> Result<Self, ConstantErrorKind> {
-        let bare = text.strip_suffix('U').unwrap_or(text);
-        let (radix, digits) = match bare.as_bytes() {
-            [] => return Err(ConstantErrorKind::NotConstant),
-            [b'0', b'x' | b'X', digits @ ..] => (16, digits),
-            [b'0', b'b' | b'B', digits @ ..] => (2, digits),
-            [b'0', digits @ ..] => (8, digits),
-            digits => (10, digits),
-        };
+        if text.is_empty() {
+            return Err(ConstantErrorKind::NotConstant);
+        }
+        let (radix, digits) = Self::radix_and_digits(text);
         let mut value = 0u64;
         for &digit in digits {
             let digit = char::from(digit)
@@ -149,8 +145,18 @@ impl Constant {
         }
         Ok(Self::typed(
             value,
-            bare.len() < text.len() || value > i64::MAX as u64,
+            text.ends_with('U') || value > i64::MAX as u64,
         ))
+    }
+
+    #[inline]
+    pub(crate) fn radix_and_digits(integer: &str) -> (u32, &[u8]) {
+        match integer.strip_suffix('U').unwrap_or(integer).as_bytes() {
+            [b'0', b'x' | b'X', digits @ ..] => (16, digits),
+            [b'0', b'b' | b'B', digits @ ..] => (2, digits),
+            [b'0', digits @ ..] => (8, digits),
+            digits => (10, digits),
+        }
     }
 
     fn float(text: &str) -> Option<Self> {

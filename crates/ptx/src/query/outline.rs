@@ -22,6 +22,8 @@ pub(super) struct Element<'a> {
     pub children: Vec<Element<'a>>,
     pub optional: bool,
     pub repeated: bool,
+    /// Which children stand after a field name.
+    in_fields: Vec<usize>,
     anchored: bool,
     captured: bool,
     end: usize,
@@ -58,6 +60,15 @@ impl Element<'_> {
             Head::Sequence => children.all(|empty| empty),
             Head::Alternatives => children.any(|empty| empty),
         }
+    }
+
+    /// Whether only a node that has some field can match.
+    pub(super) fn needs_field(&self) -> bool {
+        let mut children = self
+            .in_fields
+            .iter()
+            .filter_map(|&index| self.children.get(index));
+        children.any(|child| matches!(child.head, Head::Node(_)) && !child.optional)
     }
 
     fn always_captures(&self) -> bool {
@@ -148,6 +159,7 @@ impl<'a> Outline<'a> {
                     .children
                     .push(self.list(Head::Alternatives, depth + 1)?),
                 ("(", _) => list.children.extend(self.parenthesized(depth + 1)?),
+                (":", _) => list.in_fields.push(list.children.len()),
                 (".", _) => list.anchored = true,
                 ("?", Some(last)) => last.optional = true,
                 ("+" | "*", Some(last)) if last.may_be_empty() => {
@@ -195,6 +207,7 @@ impl<'a> Outline<'a> {
             children,
             optional: false,
             repeated: false,
+            in_fields: Vec::new(),
             anchored: false,
             captured: false,
             end,

@@ -48,9 +48,10 @@ fn any_head(element: &Element<'_>, test: &impl Fn(&str, &Element<'_>) -> bool) -
     }
 }
 
+/// The module has no field and no sibling.
 fn may_be_module(pattern: &Element<'_>) -> bool {
-    any_head(pattern, &|name, _| {
-        matches!(name, "module" | "_" | "ERROR" | "MISSING")
+    any_head(pattern, &|name, root| {
+        name == "module" || (name == "_" && pattern.is_one_node() && !root.needs_field())
     })
 }
 
@@ -66,17 +67,18 @@ fn stays_in_statement(pattern: &Element<'_>) -> bool {
             .children
             .iter()
             .any(|part| any_head(part, &enters_body)),
+        "module" | "ERROR" | "MISSING" => true,
         // Escapes could spell a brace.
         _ => may_be_block(name) || name.contains(['{', '}', '\\']),
     };
-    !may_be_module(pattern) && !any_head(pattern, &leaves)
+    !any_head(pattern, &leaves)
 }
 
 fn needed_kinds(element: &Element<'_>) -> Vec<Vec<Kind>> {
     match element.head {
         _ if element.optional => Vec::new(),
         Head::Node(name) => match Kind::from_name(name) {
-            Kind::Token if name.starts_with("statement") => Vec::new(),
+            Kind::Token if name == "_" || name.starts_with("statement") => Vec::new(),
             // A `{` item stands for its block.
             Kind::Block => vec![vec![Kind::OpenBrace]],
             kind => vec![vec![kind]],

@@ -14,7 +14,7 @@ const BATCH_BYTES: usize = 64 << 10;
 /// The cache is emptied when its keys pass this size, so that memory follows the largest input.
 const REMEMBERED_BYTES: usize = 256 << 10;
 /// A longer shape has no twins to speak of, and is most likely many damaged statements.
-const MAX_SHAPE_BYTES: usize = 32 << 10;
+const MAX_SHAPE_BYTES: usize = 128 << 10;
 /// Once this much is refused, the text is too damaged for shapes to be worth trying.
 const MAX_REFUSED_BYTES: usize = 128 << 10;
 /// What is not read in this time is left to the parse of the text as it stands.

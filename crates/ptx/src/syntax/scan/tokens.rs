@@ -1,5 +1,6 @@
 //! The tokens that a shape leaves out, and how far each reaches.
 
+use crate::isa::SpecialRegister;
 use crate::syntax::Kind;
 
 /// A token whose spelling does not change the tree.
@@ -127,15 +128,18 @@ pub(super) fn comment(bytes: &[u8], at: usize) -> Option<(Hole, usize)> {
 /// The hole that a name makes, unless the grammar treats that spelling in its own way.
 pub(super) fn name_hole(word: &[u8]) -> Option<Hole> {
     match word {
-        [b'%', first, .., last] if first.is_ascii_alphabetic() && last.is_ascii_digit() => {
-            let may_be_special = matches!(
-                word[1..],
-                [b'p', b'm', ..]
-                    | [b'c', b'l', b'o', ..]
-                    | [b'e', b'n', b'v', ..]
-                    | [b'r', b'e', b's', ..]
-            );
-            (!may_be_special).then_some(Hole::Register)
+        // Another digit could make one of these a special register.
+        [b'%', b'p', b'm', ..]
+        | [b'%', b'c', b'l', b'o', ..]
+        | [b'%', b'e', b'n', b'v', ..]
+        | [b'%', b'r', b'e', b's', b'e', ..] => None,
+        [b'%', b'a'..=b'z' | b'A'..=b'Z', .., b'0'..=b'9'] => Some(Hole::Register),
+        [b'%', b'a'..=b'z' | b'A'..=b'Z', ..] => {
+            let is_special = str::from_utf8(word)
+                .ok()
+                .and_then(SpecialRegister::from_name)
+                .is_some();
+            (!is_special).then_some(Hole::Register)
         }
         [b'%', ..] | b"_" | b"$" | [b'$', b'0'..=b'9', ..] => None,
         b"WARP_SZ" | b"generic" | b"function_name" | b"inlined_at" | b"bra" | b"call" => None,
@@ -216,4 +220,38 @@ pub(super) fn integer_run(bytes: &[u8], at: usize) -> Option<usize> {
         .filter(|&&byte| byte == b',')
         .nth(INTEGER_RUN_LENGTH - 1)?;
     memchr::memrchr(b',', run).map(|comma| at + comma + 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use regex_syntax::hir::literal::Extractor;
+
+    #[test]
+    fn the_grammar_and_the_table_have_the_same_special_registers_and_none_is_a_hole() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../src/grammar.json");
+        let grammar: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+        let pattern = regex_syntax::parse(
+            grammar["rules"]["special_register"]["value"]
+                .as_str()
+                .unwrap(),
+        )
+        .unwrap();
+        let spellings = Extractor::new().extract(&pattern);
+        let mut names: Vec<_> = spellings
+            .literals()
+            .unwrap()
+            .iter()
+            .map(|name| name.as_bytes())
+            .collect();
+        names.sort();
+        assert!(
+            names
+                .iter()
+                .copied()
+                .eq(SpecialRegister::all().map(|register| register.name().as_bytes()))
+        );
+        assert!(names.iter().all(|name| name_hole(name).is_none()));
+    }
 }

@@ -11,6 +11,7 @@ const LINES: &[&str] = &[
     "L#: ex#.approx.f32 f#, 0f3F8#000#;",
     "mov.u32 %r#, %pm#; mov.u64 %rd#, %clock6#; mov.u32 %r#, %envreg3#;",
     "mov.u32 %r#, 0x#f; mov.u32 %r#, 0b0#U; mov.f64 %fd#, #.#e-#;",
+    "mov.u32 %value, %tid.x; mov.u32 %v#x, %laneid; mov.u32 %res#, %lanemask_eq;",
     "mov.u32 $#, %#; mov.u32 %%r#, %%tid.x;\\n\\t",
     "{ .reg .b16 lo#, hi; mov.b32 {lo#, hi}, %r#; }",
     "{ cvt.f32.f16 %f#, %rs#;\n}",

@@ -57,6 +57,7 @@ fn generated_queries_have_stock_matches() {
     let mut rng = seeded();
     let pairs: Vec<_> = (0..250)
         .filter_map(|_| Pair::new(&generate::query(&mut rng)))
+        .chain(pairs())
         .collect();
     assert!(pairs.len() > 150);
     for _ in 0..3 {

@@ -30,6 +30,8 @@ pub const QUERIES: &[&str] = &[
     "(statement) @s",
     "(_) @any",
     "(_ (label) @l)",
+    "(_ name: _ @f body: (_ (instruction guard: _) @i))",
+    "((_) @before . (instruction) @i)",
     "(module . (_) @first)",
     "(ERROR) @e (MISSING) @m",
 ];
