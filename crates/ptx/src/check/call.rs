@@ -2,7 +2,7 @@
 
 use super::finding::{counted, quoted};
 use super::variable::is_unsized;
-use super::{Code, Context, function, literal, undeclared};
+use super::{Code, Context, literal, parameter, undeclared};
 use crate::isa::{Opcode, SpecialRegister, StateSpace, Type, TypeClass};
 use crate::syntax::{Field, Kind};
 use crate::{
@@ -161,7 +161,7 @@ fn callees<'m>(
         Declaration::Function(_) => vec![declaration.name()],
         Declaration::Directive(list) => match list.kind() {
             DirectiveKind::CallPrototype(name, signature) => {
-                function::narrow_parameters(signature, Some(span), context);
+                parameter::refuse_narrow(signature, Some(span), context);
                 return vec![callee(name, signature)];
             }
             DirectiveKind::CallTargets(_, names) => names,
@@ -189,12 +189,12 @@ fn callees<'m>(
     let mut callees = Vec::new();
     for function in functions {
         if function.body().is_none() {
-            function::narrow_parameters(function.signature(), Some(span), context);
+            parameter::refuse_narrow(function.signature(), Some(span), context);
         }
         let callee = callee(Declaration::Function(function).name(), function.signature());
         let parameters = callee.results.iter().chain(&callee.parameters);
         // A table may list thousands of functions of one signature.
-        let forms = Vec::from_iter(parameters.map(|it| function::form(it.variable)));
+        let forms = Vec::from_iter(parameters.map(|it| parameter::form(it.variable)));
         if signatures.insert((callee.results.len(), forms)) {
             callees.push(callee);
         }

@@ -167,6 +167,15 @@ impl<'m> DebugInfo<'m> {
     }
 }
 
+/// Whether it is a line such as `.b8 17`, which is most of what nvcc's `-G` writes.
+#[inline]
+pub(super) fn is_plain_byte(data: Node<'_>) -> bool {
+    matches!(
+        data.source().as_bytes()[data.span().range()].strip_prefix(b".b8 "),
+        Some([b'0'..=b'9'] | [b'1'..=b'9', b'0'..=b'9'] | [b'1', b'0'..=b'9', b'0'..=b'9'])
+    )
+}
+
 fn data(directive: Directive<'_>, context: &mut Context<'_>) {
     let DirectiveKind::Data(data) = directive.kind() else {
         return;

@@ -3,7 +3,7 @@
 use super::context::{ANY_TARGET, Since, keyword};
 use super::finding::quoted;
 use super::walk::Place;
-use super::{Code, Context, function, tuning, undeclared};
+use super::{Code, Context, parameter, tuning, undeclared};
 use crate::syntax::{Field, Kind, Node};
 use crate::{Declaration, Directive, DirectiveKind, FunctionKind, Name};
 
@@ -77,7 +77,7 @@ pub(super) fn list<'m>(directive: Directive<'m>, context: &mut Context<'m>) {
                     )
                     .fix(name.span(), "_");
             }
-            function::parameters(signature, FunctionKind::Func, false, context);
+            parameter::check(signature, FunctionKind::Func, false, context);
             tuning::check(signature, FunctionKind::Func, false, context);
         }
         _ => {}

@@ -23,6 +23,7 @@ mod literal;
 mod mend;
 mod names;
 mod operands;
+mod parameter;
 mod requires;
 mod spelling;
 mod tuning;

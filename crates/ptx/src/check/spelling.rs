@@ -46,15 +46,10 @@ fn check_token(token: Node<'_>, context: &mut Context<'_>) {
                 .report(Code::Syntax, span, "an offset must be a constant")
                 .help("add the two in a register first");
         }
-        Kind::LineMarker if literal::is_ascii(token, context) => {
-            if !matches!(
-                rest.trim_start_matches([' ', '\t', '\r']).bytes().next(),
-                Some(b'\n') | None
-            ) {
-                context
-                    .report(Code::Syntax, span, "a line marker must end its line")
-                    .fix(Span::at(span.end), "\n");
-            }
+        Kind::LineMarker if literal::is_ascii(token, context) && !ends_line(rest) => {
+            context
+                .report(Code::Syntax, span, "a line marker must end its line")
+                .fix(Span::at(span.end), "\n");
         }
         Kind::Identifier if RESERVED_WORDS.contains(&text) => {
             let message = format!("`{text}` is a reserved word, and cannot be a name");
@@ -127,6 +122,11 @@ fn check_token(token: Node<'_>, context: &mut Context<'_>) {
         }
         _ => {}
     }
+}
+
+fn ends_line(rest: &str) -> bool {
+    let rest = rest.trim_start_matches([' ', '\t', '\r']);
+    rest.is_empty() || rest.starts_with('\n')
 }
 
 pub(super) fn is_word(byte: u8) -> bool {

@@ -1,7 +1,7 @@
 //! One pass over the statements: says which stand in the wrong place, and hands on the rest.
 
 use super::context::{ANY_TARGET, Since, keyword};
-use super::debug::DebugInfo;
+use super::debug::{self, DebugInfo};
 use super::finding::quoted;
 use super::function::Functions;
 use super::header::Header;
@@ -102,6 +102,7 @@ impl<'m> Walk<'m> {
                 self.places.pop();
                 self.instructions.names.close_block();
             }
+            Kind::DataDirective if is_well_spelled && debug::is_plain_byte(item.node()) => {}
             _ if is_well_spelled && literal::check_all(item.node(), context) => {
                 self.directive(item, place, context);
             }
