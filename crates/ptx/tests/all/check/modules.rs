@@ -52,10 +52,15 @@ fn each_module_gets_its_verdict() {
 fn ptxas_accepts_just_the_modules_marked_ok() {
     for row in rows("modules.tsv") {
         let text = module(&row);
-        let parsed = Module::parse(&text);
-        let header = parsed.header();
-        let version = header.version.unwrap_or(Version::LATEST);
-        let target = header.target().or(Target::all().next()).unwrap();
+        let version = Module::parse(&text)
+            .header()
+            .version
+            .unwrap_or(Version::LATEST);
+        // A body may name a target too.
+        let targets = text
+            .split([' ', ',', '\n'])
+            .filter_map(|word| word.parse().ok());
+        let target = targets.max().or(Target::all().next()).unwrap();
         let refusal = ptxas::refusal(&text, version, target);
         assert_eq!(refusal.is_none(), row[0] == "ok", "{row:?}: {refusal:?}");
     }
