@@ -23,6 +23,7 @@ pub use error::QueryError;
 pub use search::{Matches, Searcher};
 
 use crate::Span;
+use crate::syntax::Kind;
 use outline::Outline;
 use predicate::Predicate;
 use reach::Reach;
@@ -39,6 +40,7 @@ pub struct Query {
     predicates: Vec<Vec<Predicate>>,
     locator: Option<u32>,
     reach: Reach,
+    starts_at: Option<Vec<Kind>>,
 }
 
 /// One match of one pattern.
@@ -98,6 +100,7 @@ impl Query {
             predicates,
             locator,
             reach: Reach::of(&outline.patterns),
+            starts_at: reach::starting_statements(&outline.patterns),
         })
     }
 

@@ -14,7 +14,7 @@ const MARGIN_ITEMS: u32 = 2000;
 const MAX_WINDOW_ERRORS: usize = 100;
 
 /// The matches in source order, or nothing if error recovery ran out of time.
-pub(super) fn search<N>(
+pub(super) fn search<N: Send + Sync>(
     query: &Query,
     text: &str,
     tree: &Tree<N>,
@@ -24,7 +24,13 @@ pub(super) fn search<N>(
     let budget = Budget::new(RECOVERY_GRACE);
     let search = |parser: &mut Parser, piece: Range<usize>| {
         let parsed = parse_within(parser, &text.as_bytes()[piece.clone()], &budget).ok()?;
-        Some(matches_in(query, text, &parsed, piece.start))
+        Some(matches_in(
+            query,
+            text,
+            &parsed,
+            piece.start,
+            deepest_start(query, tree, &piece),
+        ))
     };
     let mut matches: Vec<_> = if parallel && pieces.len() > 1 {
         pieces
@@ -98,25 +104,50 @@ pub(super) fn search_damage<N>(
             .last()
             .is_some_and(|last| !last.has_error());
     let items = start.unwrap_or(0)..end.unwrap_or(tree.len());
-    (end.is_none() || ends_soundly).then(|| (items, matches_in(query, text, &parsed, window.start)))
+    (end.is_none() || ends_soundly)
+        .then(|| (items, matches_in(query, text, &parsed, window.start, None)))
 }
 
 /// The sorted matches in the tree of the part of `text` that starts at `origin`.
-fn matches_in(query: &Query, text: &str, parsed: &tree_sitter::Tree, origin: usize) -> Vec<Match> {
-    let mut matches = Vec::new();
-    query.candidates(
-        &mut QueryCursor::new(),
-        parsed.root_node(),
-        origin,
-        |found| {
-            let mut predicates = query.predicates[found.pattern].iter();
-            if predicates.all(|predicate| predicate.holds(&found.captures, text)) {
-                matches.push(found);
-            }
-        },
-    );
+fn matches_in(
+    query: &Query,
+    text: &str,
+    parsed: &tree_sitter::Tree,
+    origin: usize,
+    deepest_start: Option<u32>,
+) -> Vec<Match> {
+    let (mut matches, mut cursor) = (Vec::new(), QueryCursor::new());
+    cursor.set_max_start_depth(deepest_start);
+    query.candidates(&mut cursor, parsed.root_node(), origin, |found| {
+        let mut predicates = query.predicates[found.pattern].iter();
+        if predicates.all(|predicate| predicate.holds(&found.captures, text)) {
+            matches.push(found);
+        }
+    });
     matches.sort_by(source_order);
     matches
+}
+
+/// How deep in a piece's tree a match can start. Knowing it keeps the cursor out of statements.
+fn deepest_start<N>(query: &Query, tree: &Tree<N>, piece: &Range<usize>) -> Option<u32> {
+    let kinds = query
+        .starts_at
+        .as_ref()
+        .filter(|_| tree.errors.is_empty())?;
+    let (mut depths, mut deepest) = (vec![1], 1);
+    for item in tree.items_before(piece.start as u32)..tree.items_before(piece.end as u32) {
+        let is_body = tree.kind(item) == Kind::OpenBrace && item > 0 && tree.has_body(item - 1);
+        let depth = depths.last()? + u32::from(is_body);
+        match tree.kind(item) {
+            Kind::OpenBrace => depths.push(depth + 1),
+            Kind::CloseBrace => drop(depths.pop()),
+            _ => {}
+        }
+        if kinds.contains(&tree.kind(item)) {
+            deepest = deepest.max(depth);
+        }
+    }
+    Some(deepest)
 }
 
 /// Cuts the text before top-level functions and sections, where that changes no match.

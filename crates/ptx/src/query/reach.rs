@@ -40,6 +40,28 @@ impl Reach {
     }
 }
 
+/// The kinds of statement that a match can start at; nothing if one can start at any other node.
+pub(super) fn starting_statements(patterns: &[Element<'_>]) -> Option<Vec<Kind>> {
+    let of_pattern = |pattern: &Element<'_>| match pattern.head {
+        // It matches nothing at every node.
+        _ if pattern.optional => None,
+        Head::Node(name) => match Kind::from_name(name) {
+            // A `{` item stands for its block, and a `.pragma` may be part of a header.
+            Kind::Block => Some(vec![Kind::OpenBrace]),
+            Kind::PragmaDirective => None,
+            kind => kind.is_statement().then(|| vec![kind]),
+        },
+        _ => starting_statements(&pattern.children),
+    };
+    Some(
+        patterns
+            .iter()
+            .map(of_pattern)
+            .collect::<Option<Vec<_>>>()?
+            .concat(),
+    )
+}
+
 /// The kinds that the element itself, not its children, may match.
 fn any_head(element: &Element<'_>, test: &impl Fn(&str, &Element<'_>) -> bool) -> bool {
     match element.head {
