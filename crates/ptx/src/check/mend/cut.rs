@@ -107,25 +107,7 @@ pub fn statement<'a>(text: &'a str, first: Token<'a>) -> Statement<'a> {
         }
         _ => Class::Instruction,
     };
-    // A comment in the style of other assembly languages.
-    let line = lexer::line(&text[first.span.start as usize..]);
-    let is_remark = first.text == ";"
-        && line[1..].trim_start().starts_with(char::is_alphabetic)
-        && !line[1..].contains([';', ':']);
-    let span = Span {
-        start: first.span.start,
-        end: first.span.start + line.len() as u32,
-    };
-    let first = if is_remark {
-        Token {
-            kind: Kind::Remark,
-            text: line,
-            span,
-            ..first
-        }
-    } else {
-        first
-    };
+    let first = remark(text, first).unwrap_or(first);
     let statement = Statement {
         text,
         tokens: Vec::new(),
@@ -147,6 +129,23 @@ pub fn statement<'a>(text: &'a str, first: Token<'a>) -> Statement<'a> {
         }
     }
     cut.statement
+}
+
+/// The comment, in the style of other assembly languages, that starts with `first`.
+fn remark<'a>(text: &'a str, first: Token<'a>) -> Option<Token<'a>> {
+    let line = (first.text == ";").then(|| lexer::line(&text[first.span.start as usize..]))?;
+    let words = line[1..].trim_start();
+    let span = Span {
+        start: first.span.start,
+        end: first.span.start + line.len() as u32,
+    };
+    let is_prose = words.starts_with(char::is_alphabetic) && !words.contains([';', ':']);
+    is_prose.then_some(Token {
+        kind: Kind::Remark,
+        text: line,
+        span,
+        ..first
+    })
 }
 
 struct Cut<'a> {
