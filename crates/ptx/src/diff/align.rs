@@ -17,6 +17,8 @@ const PASSES: usize = 8;
 /// How many places are tried for one inserted or removed run of lines.
 const PLACES: usize = 64;
 const REVISIONS: usize = 2;
+/// A pass is slow in proportion to the lines that differ. With more, the first guess stands.
+const MAX_REFINED_LINES: usize = 20_000;
 
 /// An old and a new line.
 pub(super) type Pair = (usize, usize);
@@ -39,6 +41,10 @@ impl Gap {
                 new: new..end.1,
             })
         })
+    }
+
+    fn differs_widely(&self, pairs: &[Pair]) -> bool {
+        self.old.len().min(self.new.len()) - pairs.len() > MAX_REFINED_LINES
     }
 
     fn has_both_sides(&self) -> bool {
@@ -74,7 +80,8 @@ impl<'a, 'm> Alignment<'a, 'm> {
         }
         alignment.pair_names();
         alignment.pairs = alignment.common(&alignment.whole(), Likeness::Equal).0;
-        for _ in 0..REVISIONS {
+        let is_refined = !alignment.whole().differs_widely(&alignment.pairs);
+        for _ in (0..REVISIONS).filter(|_| is_refined) {
             match alignment.revised() {
                 better if better.pairs.len() > alignment.pairs.len() => alignment = better,
                 _ => break,
@@ -115,6 +122,9 @@ impl<'a, 'm> Alignment<'a, 'm> {
             for gap in &gaps {
                 let (mut pairs, doubtful) = self.common(gap, Likeness::Compatible);
                 let key = |&(old, _): &Pair| self.old_key(old, Likeness::Compatible);
+                if gap.differs_widely(&pairs) {
+                    return self.vote(&pairs);
+                }
                 if pairs.is_empty() {
                     continue;
                 }

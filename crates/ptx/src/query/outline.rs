@@ -50,13 +50,14 @@ impl Element<'_> {
     }
 
     /// Whether one round of it can match no node, on which tree-sitter would loop for ever.
-    fn may_be_empty(&self) -> bool {
+    /// At the top of a pattern it starts a wildcard from its first child, so that counts too.
+    fn may_be_empty(&self, at_top: bool) -> bool {
         let mut children = self
             .children
             .iter()
-            .map(|child| child.optional || child.may_be_empty());
+            .map(|child| child.optional || child.may_be_empty(at_top));
         match self.head {
-            Head::Node(_) => false,
+            Head::Node(name) => at_top && name == "_" && children.next() == Some(true),
             Head::Sequence => children.all(|empty| empty),
             Head::Alternatives => children.any(|empty| empty),
         }
@@ -119,6 +120,7 @@ pub(super) struct Outline<'a> {
     pub predicates: Vec<Span>,
     source: &'a str,
     at: usize,
+    open_nodes: usize,
 }
 
 impl<'a> Outline<'a> {
@@ -128,6 +130,7 @@ impl<'a> Outline<'a> {
             predicates: Vec::new(),
             source,
             at: 0,
+            open_nodes: 0,
         };
         outline.patterns = outline.list(Head::Sequence, 0)?.children;
         Ok(outline)
@@ -162,7 +165,7 @@ impl<'a> Outline<'a> {
                 (":", _) => list.in_fields.push(list.children.len()),
                 (".", _) => list.anchored = true,
                 ("?", Some(last)) => last.optional = true,
-                ("+" | "*", Some(last)) if last.may_be_empty() => {
+                ("+" | "*", Some(last)) if last.may_be_empty(self.open_nodes == 0) => {
                     let message = "this repeats a pattern that may match nothing";
                     return Err(QueryError::new((self.at - 1..self.at).into(), message));
                 }
@@ -197,7 +200,10 @@ impl<'a> Outline<'a> {
             self.at = start;
             return self.list(Head::Sequence, depth).map(Some);
         }
-        self.list(Head::Node(first), depth).map(Some)
+        self.open_nodes += 1;
+        let node = self.list(Head::Node(first), depth);
+        self.open_nodes -= 1;
+        node.map(Some)
     }
 
     fn element(&self, head: Head<'a>) -> Element<'a> {

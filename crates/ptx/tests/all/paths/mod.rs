@@ -119,6 +119,19 @@ fn twins_share_one_shape() {
 }
 
 #[test]
+fn queries_that_tree_sitter_cannot_finish_compiling_are_refused() {
+    for query in ["((label)?)+", "((label)? (comment)*)+", "(_ (block)*)+"] {
+        assert!(
+            Query::new(query)
+                .unwrap_err()
+                .message
+                .contains("may match nothing")
+        );
+    }
+    assert!(Query::new("(block (_ (block)*)+)").is_ok());
+}
+
+#[test]
 fn any_predicates_need_one_node_to_pass() {
     let count = |predicate| {
         let query = Query::new(&format!("(instruction modifier: (_)+ @m ({predicate}))")).unwrap();
