@@ -7,7 +7,8 @@ fn main() {
         .include("src")
         .file("bindings/rust/optimized_parser.c");
     build.flag_if_supported("-Wno-missing-field-initializers");
-    build.flag_if_supported("-utf-8");
+    // The code is generated, so no one could act on a warning.
+    build.warnings(false).flag_if_supported("-utf-8");
     build.compile("tree-sitter-ptx");
     println!("cargo:rerun-if-changed=src/parser.c");
 }
