@@ -77,6 +77,13 @@ fn every_instruction_of_curand_matches() {
     }
 }
 
+/// The errors of unrelated statements that share a kernel, which may use only one `.cta_group`.
+fn errors_of_each(text: &str) -> Vec<ptx_tree::check::Finding> {
+    let mut findings = errors(text);
+    findings.retain(|it| !it.message.ends_with("the same `.cta_group`"));
+    findings
+}
+
 /// The `asm` statements of CCCL's `cuda::ptx`, each a block with registers for its placeholders.
 fn cccl_statements() -> Vec<String> {
     let string = r#""(?:[^"\\]|\\.)*""#;
@@ -131,7 +138,7 @@ fn every_instruction_of_cccl_matches_and_checks() {
     let text = module("sm_107a".parse().unwrap(), &statements.join("\n"));
     assert_eq!(unmatched(&text), BTreeSet::new());
     // No one target has them all, and every constant was given as 1.
-    let mut findings = errors(&text);
+    let mut findings = errors_of_each(&text);
     findings.retain(|it| !["needs-target", "constant-range"].contains(&it.code.name()));
     let messages: BTreeSet<_> = findings.iter().map(|it| &it.message).collect();
     assert_eq!(messages, BTreeSet::new());
@@ -199,11 +206,9 @@ fn examples() -> BTreeMap<Target, BTreeSet<String>> {
 #[test]
 fn every_form_has_examples_that_check() {
     for (target, examples) in examples() {
-        let mut findings = errors(module(target, &Vec::from_iter(examples).join("\n")));
+        let mut findings = errors_of_each(&module(target, &Vec::from_iter(examples).join("\n")));
         // `cvta.u32` is for the other address size.
         findings.retain(|it| !it.message.starts_with("`cvta` cannot take `.u32`"));
-        // The examples share one kernel, which may use only one `.cta_group`.
-        findings.retain(|it| !it.message.ends_with("the same `.cta_group`"));
         assert_eq!(
             Vec::from_iter(findings.iter().map(|it| &it.message)),
             [""; 0]
