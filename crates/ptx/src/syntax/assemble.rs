@@ -55,7 +55,7 @@ impl<A: Annotate> ShapeCache<A> {
                 .map_or(text.len(), |item| item.start as usize)
         };
         let budget = Budget::new(RECOVERY_GRACE);
-        let (mut recovering, mut bytes_read, mut done) = (true, 0, 0);
+        let (mut recovering, mut bytes_read, mut found, mut done) = (true, 0, 0, 0);
         for doubt in doubts {
             tree.items.extend_from_slice(&scanned[done..doubt.start]);
             done = doubt.end;
@@ -79,14 +79,17 @@ impl<A: Annotate> ShapeCache<A> {
             let sample = first_refused..text.floor_char_boundary(first_refused + SAMPLE_BYTES);
             if sample.end + SAMPLE_BYTES < range.end {
                 let mut trial = Tree::default();
-                if read(&mut trial, sample.clone()) && trial.errors.len() > MAX_ERRORS {
+                if read(&mut trial, sample.clone()) && damage(&trial.errors, text) > MAX_ERRORS {
                     (range.end, recovering) = (sample.end, false);
                 }
             }
             bytes_read += range.len();
-            if !read(tree, range.clone()) {
+            let earlier = tree.errors.len();
+            let finished = read(tree, range.clone());
+            found += damage(&tree.errors[earlier..], text);
+            if !finished {
                 recovering = false;
-            } else if !recovering || (tree.errors.len() > MAX_ERRORS && bytes_read > SAMPLE_BYTES) {
+            } else if !recovering || (bytes_read > SAMPLE_BYTES && found > MAX_ERRORS) {
                 let span = Span::at(range.end as u32);
                 tree.errors.push(SyntaxError {
                     span,
@@ -98,6 +101,16 @@ impl<A: Annotate> ShapeCache<A> {
         tree.items.extend_from_slice(&scanned[done..]);
         link(tree, text, false);
     }
+}
+
+/// Counts errors. Binary data makes few and long ones, so each stray byte in them counts too.
+fn damage(errors: &[SyntaxError], text: &str) -> usize {
+    let stray_bytes = |error: &SyntaxError| {
+        text[error.span.range()]
+            .matches(char::REPLACEMENT_CHARACTER)
+            .count()
+    };
+    errors.iter().map(|error| 1 + stray_bytes(error)).sum()
 }
 
 /// Pairs braces. With `scanned`, also gives headers the length of their bodies, and returns the
