@@ -50,6 +50,8 @@ fn read_module<'t>(lines: &mut Lines<'t>, indented: bool) -> (&'t str, Range<usi
     }
     let start = lines.offset + usize::from(indented && lines.rest().starts_with('\t'));
     while lines.next_if(|line| Heading::of(line).is_none()).is_some() {}
+    // With no text at all, that tab is the next heading's.
+    let start = start.min(lines.offset);
     // cuobjdump adds an empty line below a module, and another above a heading.
     let added = if lines.rest().is_empty() { 1 } else { 2 };
     let last_lines = lines.text[start..lines.offset]

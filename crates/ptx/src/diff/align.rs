@@ -7,7 +7,7 @@
 use super::listing::Listing;
 use super::skeleton::{PartKind, mix};
 use foldhash::{HashMap, HashSet};
-use imara_diff::{Algorithm, Diff, InternedInput};
+use gix_imara_diff::{Algorithm, Diff, InternedInput};
 use std::cmp::Reverse;
 use std::ops::Range;
 

@@ -155,6 +155,17 @@ fn a_listing_loses_its_banners() {
 }
 
 #[test]
+fn an_indented_banner_may_have_nothing_under_it() {
+    let members = read(b"\tFatbin ptx code:\n\tFatbin ptx code:\n");
+    assert_eq!(members.len(), 2);
+    assert!(
+        members
+            .iter()
+            .all(|(_, text)| text.as_ref().unwrap().is_empty())
+    );
+}
+
+#[test]
 fn a_listing_redirected_by_powershell_reads_the_same() {
     let mut members = read(&utf16(&listing().replace('\n', "\r\n")));
     for (_, text) in &mut members {
