@@ -37,7 +37,7 @@ pub(super) struct Locals<'m> {
 
 /// A range such as `%r<20>` that nothing shadows, so that its uses need no look-up by scope.
 struct QuickRange<'m> {
-    stem: &'m str,
+    stem: u64,
     variable: Variable<'m>,
     numbers: Vec<u32>,
 }
@@ -85,10 +85,12 @@ impl<'m> Locals<'m> {
         let quick = quick
             .into_iter()
             .filter(|(stem, ..)| !shadowed.contains(stem));
-        let quick = quick.map(|(stem, variable, count)| QuickRange {
-            stem,
-            variable,
-            numbers: vec![UNSEEN; count],
+        let quick = quick.filter_map(|(stem, variable, count)| {
+            Some(QuickRange {
+                stem: packed(stem)?,
+                variable,
+                numbers: vec![UNSEEN; count],
+            })
         });
         Self {
             all: Vec::new(),
@@ -104,10 +106,8 @@ impl<'m> Locals<'m> {
     #[inline]
     pub(super) fn used(&mut self, item: Item<'m>, node: Node<'m>) -> Option<u32> {
         if let (stem, Some(index)) = split_index(node.text())
-            && let Some(range) = self
-                .quick
-                .iter_mut()
-                .find(|range| range.stem.bytes().eq(stem.bytes()))
+            && let Some(stem) = packed(stem)
+            && let Some(range) = self.quick.iter_mut().find(|range| range.stem == stem)
             && let Some(number) = range.numbers.get_mut(index as usize)
         {
             if *number == UNSEEN {
@@ -168,4 +168,13 @@ impl<'m> Locals<'m> {
 fn push<'m>(all: &mut Vec<Local<'m>>, local: Local<'m>) -> u32 {
     all.push(local);
     all.len() as u32 - 1
+}
+
+/// A short stem as one number, which is quicker to compare.
+#[inline]
+fn packed(stem: &str) -> Option<u64> {
+    (stem.len() <= 8).then(|| {
+        stem.bytes()
+            .fold(0, |packed, byte| packed << 8 | u64::from(byte))
+    })
 }
