@@ -5,6 +5,7 @@ use crate::module::split_index;
 use crate::syntax::{Field, Kind, Node};
 use crate::{Declaration, Item, Name, Span, Variable, Variables};
 use foldhash::{HashMap, HashSet};
+use std::hint::select_unpredictable;
 
 const UNSEEN: u32 = u32::MAX;
 /// More ranges than this are not worth a linear search.
@@ -86,8 +87,11 @@ impl<'m> Locals<'m> {
             .into_iter()
             .filter(|(stem, ..)| !shadowed.contains(stem));
         let quick = quick.filter_map(|(stem, variable, count)| {
-            Some(QuickRange {
-                stem: packed(stem)?,
+            let (packed, None) = packed_split(stem) else {
+                return None;
+            };
+            (stem.len() <= 8).then(|| QuickRange {
+                stem: packed,
                 variable,
                 numbers: vec![UNSEEN; count],
             })
@@ -105,9 +109,15 @@ impl<'m> Locals<'m> {
     /// The number of the local that `node` uses, if it is one.
     #[inline]
     pub(super) fn used(&mut self, item: Item<'m>, node: Node<'m>) -> Option<u32> {
-        if let (stem, Some(index)) = split_index(node.text())
-            && let Some(stem) = packed(stem)
-            && let Some(range) = self.quick.iter_mut().find(|range| range.stem == stem)
+        let (stem, index) = packed_split(node.text());
+        // No early exit: which range it is cannot be predicted.
+        let ranges = self.quick.iter().enumerate().rev();
+        let found = ranges.fold(
+            usize::MAX,
+            |found, (place, range)| if range.stem == stem { place } else { found },
+        );
+        if let Some(range) = self.quick.get_mut(found)
+            && let Some(index) = index
             && let Some(number) = range.numbers.get_mut(index as usize)
         {
             if *number == UNSEEN {
@@ -170,11 +180,20 @@ fn push<'m>(all: &mut Vec<Local<'m>>, local: Local<'m>) -> u32 {
     all.len() as u32 - 1
 }
 
-/// A short stem as one number, which is quicker to compare.
+/// As `split_index`, in one pass, with the last eight bytes of the stem as a number. Only a stem
+/// starts with `%`, so a longer one never equals a range's.
 #[inline]
-fn packed(stem: &str) -> Option<u64> {
-    (stem.len() <= 8).then(|| {
-        stem.bytes()
-            .fold(0, |packed, byte| packed << 8 | u64::from(byte))
-    })
+fn packed_split(name: &str) -> (u64, Option<u64>) {
+    let (mut all, mut stem, mut index) = (0u64, 0, 0u64);
+    for byte in name.bytes() {
+        let digit = u64::from(byte.wrapping_sub(b'0'));
+        all = all << 8 | u64::from(byte);
+        stem = select_unpredictable(digit < 10, stem, all);
+        index = select_unpredictable(digit < 10, (index * 10 + digit).min(u32::MAX.into()), 0);
+    }
+    (
+        stem,
+        name.ends_with(|last: char| last.is_ascii_digit())
+            .then_some(index),
+    )
 }

@@ -190,21 +190,9 @@ impl<'m> Scope<'m> {
 /// All trailing digits are the index: `%r03` is `%r3`.
 #[inline]
 pub(crate) fn split_index(name: &str) -> (&str, Option<u64>) {
-    let (mut digits, mut value, mut weight) = (0, 0u64, 1u64);
-    for byte in name.bytes().rev().take_while(u8::is_ascii_digit) {
-        value = value.wrapping_add(weight.wrapping_mul((byte - b'0').into()));
-        (digits, weight) = (digits + 1, weight.wrapping_mul(10));
-    }
+    let digits = name.bytes().rev().take_while(u8::is_ascii_digit).count();
     let (stem, index) = name.split_at(name.len() - digits);
-    // No value of up to 19 digits has wrapped.
-    (
-        stem,
-        if (1..=19).contains(&digits) {
-            Some(value)
-        } else {
-            index.parse().ok()
-        },
-    )
+    (stem, index.parse().ok())
 }
 
 impl Module<'_> {
