@@ -31,23 +31,7 @@ impl<'q> Searcher<'q> {
     {
         let query = self.cache.annotator;
         let mut tree = self.cache.parse(text);
-        let by_shape = matches!(query.reach, Reach::Statement);
-        let past_limit = tree.errors.iter().any(|error| error.kind.is_limit());
-        let found = if past_limit || (by_shape && tree.errors.is_empty()) {
-            Some((0..0, Vec::new()))
-        } else {
-            let around_damage = by_shape
-                .then(|| plain::search_damage(query, text, &tree))
-                .flatten();
-            around_damage
-                .map(|(items, matches)| (items, vec![matches]))
-                .or_else(|| {
-                    Some((
-                        0..tree.len(),
-                        plain::search(query, text, &tree, self.cache.parallel)?,
-                    ))
-                })
-        };
+        let found = self.search_plainly(text, &tree);
         let (listed_items, listed) = found.unwrap_or_else(|| {
             let span = tree.errors.first().map_or(Span::at(0), |error| error.span);
             tree.errors.push(SyntaxError {
@@ -63,6 +47,26 @@ impl<'q> Searcher<'q> {
             listed_items,
             listed,
         }
+    }
+
+    /// The items that shapes cannot answer for, and their matches. Nothing if recovery ran out
+    /// of time.
+    fn search_plainly(
+        &self,
+        text: &str,
+        tree: &Tree<Box<[ShapeMatch]>>,
+    ) -> Option<(Range<u32>, Vec<Vec<Match>>)> {
+        let query = self.cache.annotator;
+        let by_shape = matches!(query.reach, Reach::Statement);
+        let past_limit = tree.errors.iter().any(|error| error.kind.is_limit());
+        if past_limit || (by_shape && tree.errors.is_empty()) {
+            return Some((0..0, Vec::new()));
+        }
+        if by_shape && let Some((items, matches)) = plain::search_damage(query, text, tree) {
+            return Some((items, vec![matches]));
+        }
+        let matches = plain::search(query, text, tree, self.cache.parallel)?;
+        Some((0..tree.len(), matches))
     }
 }
 

@@ -18,7 +18,7 @@ const MAX_SHAPE_BYTES: usize = 128 << 10;
 /// Once this much is refused, the text is too damaged for shapes to be worth trying.
 const MAX_REFUSED_BYTES: usize = 128 << 10;
 /// What is not read in this time is left to the parse of the text as it stands.
-const RECOVERY_GRACE: Duration = Duration::from_millis(200);
+const SHAPE_GRACE: Duration = Duration::from_millis(200);
 
 type Verdict<N> = Option<Arc<Shape<N>>>;
 
@@ -69,7 +69,7 @@ impl<A: Annotate> ShapeCache<A> {
                 batch_bytes >= BATCH_BYTES
             })
             .collect();
-        let (annotator, budget) = (&self.annotator, Budget::new(RECOVERY_GRACE));
+        let (annotator, budget) = (&self.annotator, Budget::new(SHAPE_GRACE));
         let refused_bytes = AtomicUsize::new(0);
         let parse = |parser: &mut _, batch: &[(usize, &[u8])]| {
             if refused_bytes.load(Relaxed) > MAX_REFUSED_BYTES {
