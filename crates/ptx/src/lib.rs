@@ -41,41 +41,38 @@
 //! | Find what ptxas would refuse | [`check`] |
 //! | Lay out, cut down or compare modules | [`format()`], [`extract()`], [`diff`] |
 
-pub mod check;
-pub mod container;
-mod demangle;
-pub mod diff;
-mod edit;
-mod extract;
-pub mod find;
-pub mod flow;
-mod format;
-mod globals;
-pub mod ide;
-mod module;
-pub mod query;
-mod select;
-mod source;
-mod span;
-pub mod stats;
-pub mod syntax;
-mod tags;
-pub mod view;
-
-pub use demangle::{demangle, short_name};
-pub use edit::{EditError, Edits};
-pub use extract::extract;
-pub use format::format;
-pub use globals::Global;
-pub use module::*;
 /// The instruction set: opcodes, modifiers, forms, targets and versions.
 pub use ptx_isa_table as isa;
-pub use select::{SelectError, Selector};
-pub use source::Source;
-pub use span::{Locator, Position, Span, line_at};
-pub use tags::{Tag, TagRole};
+#[cfg(feature = "analysis")]
+#[doc(inline)]
+pub use ptx_tree_analysis::*;
+#[cfg(feature = "check")]
+#[doc(inline)]
+pub use ptx_tree_check as check;
+#[cfg(feature = "container")]
+#[doc(inline)]
+pub use ptx_tree_container as container;
+#[cfg(feature = "ide")]
+#[doc(inline)]
+pub use ptx_tree_ide as ide;
+#[cfg(feature = "query")]
+#[doc(inline)]
+pub use ptx_tree_query as query;
+#[doc(inline)]
+pub use ptx_tree_records::*;
+#[cfg(feature = "tools")]
+#[doc(inline)]
+pub use ptx_tree_tools::*;
 /// The runtime that this crate links.
 pub use tree_sitter;
+
+/// The untyped syntax that records are views of.
+pub mod syntax {
+    pub use ptx_tree_syntax::{
+        Children, Field, Kind, MAX_NESTING, MAX_TEXT_BYTES, Node, SyntaxError, SyntaxErrorKind,
+        language, parse, parser,
+    };
+}
 
 // `cargo package` moves the page, and tells where to.
 #[cfg(doctest)]

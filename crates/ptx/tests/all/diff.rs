@@ -1,7 +1,7 @@
 //! `diff` and `normalize`.
 
-use crate::support::{read, repository};
 use fastrand::Rng;
+use ptx_testing::{read, repository};
 use ptx_tree::Module;
 use ptx_tree::diff::{Side, compare, normalize};
 

@@ -10,4 +10,3 @@ mod navigation;
 mod paths;
 mod records;
 mod rewrite;
-mod support;

@@ -1,6 +1,6 @@
 //! Highlights and tags found a shape at a time equal those of stock tree-sitter on the whole text.
 
-use crate::support::{outside, ptx_files, read, repository};
+use ptx_testing::{outside, ptx_files, read, repository};
 use ptx_tree::view::{Highlight, Options, View};
 use ptx_tree::{Module, TagRole, syntax};
 use std::path::Path;

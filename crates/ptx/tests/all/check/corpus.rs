@@ -1,7 +1,7 @@
 //! Real modules.
 
 use super::errors;
-use crate::support::outside;
+use ptx_testing::outside;
 use ptx_tree::container;
 
 #[test]

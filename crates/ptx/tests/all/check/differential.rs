@@ -1,7 +1,8 @@
 //! Compares verdicts with ptxas's on instructions that are one edit away from valid.
 
 use super::edits::{self, Case};
-use super::{errors, ptxas, rows};
+use super::{errors, rows};
+use ptx_testing::ptxas;
 use std::fmt::Write;
 
 /// The least share of refused cases to catch, and the most of accepted cases to flag.

@@ -7,7 +7,6 @@ mod differential;
 mod edits;
 mod modules;
 mod options;
-mod ptxas;
 mod rules;
 mod table;
 

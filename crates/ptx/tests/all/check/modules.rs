@@ -4,7 +4,8 @@
 //! header is a version and targets, or `-`. In its text `¶` is a line end, and what follows `»`
 //! goes in a kernel that has a few registers of each kind.
 
-use super::{errors, ptxas, rows};
+use super::{errors, rows};
+use ptx_testing::ptxas;
 use ptx_tree::Module;
 use ptx_tree::isa::{Target, Version};
 

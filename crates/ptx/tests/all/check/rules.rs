@@ -1,6 +1,7 @@
 //! The finer rules of single instructions.
 
-use super::{errors, ptxas, rows};
+use super::{errors, rows};
+use ptx_testing::ptxas;
 use ptx_tree::Module;
 use ptx_tree::isa::{Target, Version};
 

@@ -1,7 +1,8 @@
 //! The ISA table against real instructions, and its own examples against ptxas.
 
-use super::{errors, ptxas, rows};
-use crate::support::{outside, read};
+use super::{errors, rows};
+use ptx_testing::ptxas;
+use ptx_testing::{outside, read};
 use ptx_tree::isa::{self, FormExplanation, Opcode, Role, Target, Version};
 use ptx_tree::{Module, container};
 use regex::{Captures, Regex};

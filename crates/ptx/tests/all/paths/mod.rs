@@ -4,8 +4,8 @@ mod generate;
 mod limits;
 mod stock;
 
-use crate::support::{outside, ptx_files, read, repository};
 use fastrand::Rng;
+use ptx_testing::{outside, ptx_files, read, repository};
 use ptx_tree::query::Query;
 use ptx_tree::{Parser, syntax};
 use stock::{Pair, QUERIES, assert_same_syntax};

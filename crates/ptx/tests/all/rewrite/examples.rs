@@ -7,7 +7,7 @@ mod histogram;
 #[expect(dead_code, reason = "its main is not called")]
 mod instrument;
 
-use super::assembler::{corpus, each, sample};
+use ptx_testing::assembler::{corpus, each, sample};
 use ptx_tree::Module;
 
 #[test]

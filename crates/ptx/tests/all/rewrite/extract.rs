@@ -1,4 +1,4 @@
-use super::assembler::{conformance, corpus, each, sample};
+use ptx_testing::assembler::{conformance, corpus, each, sample};
 use ptx_tree::{FunctionKind, Module, diff, extract};
 
 fn extracted(text: &str, name: &str) -> String {

@@ -1,4 +1,4 @@
-use crate::support::{outside, ptx_files, read};
+use ptx_testing::{outside, ptx_files, read};
 use ptx_tree::{Module, Source, format, syntax};
 
 /// Each statement kind of the grammar, in the canonical layout.

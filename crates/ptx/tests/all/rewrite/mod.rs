@@ -1,6 +1,5 @@
 //! Everything that writes PTX: the formatter, `Display`, edits and `extract`.
 
-mod assembler;
 mod edit;
 mod examples;
 mod extract;

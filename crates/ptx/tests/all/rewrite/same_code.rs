@@ -1,6 +1,6 @@
 //! Whatever prints a whole module must not change what ptxas makes of it.
 
-use super::assembler::{Accepted, Sections, conformance, corpus, each, sample};
+use ptx_testing::assembler::{Accepted, Sections, conformance, corpus, each, sample};
 use ptx_tree::{Module, diff, format};
 
 #[track_caller]

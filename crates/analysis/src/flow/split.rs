@@ -1,0 +1,178 @@
+//! Cuts instructions into blocks, and joins those by edges.
+
+use super::{BasicBlock, Edge, EdgeKind};
+use foldhash::HashMap;
+use ptx_isa_table::Opcode;
+use ptx_tree_records::{Declaration, Directive, DirectiveKind, Instruction, Label, Name};
+
+/// A place that is branched to, as an instruction's index, with a label that stands there.
+type Target<'m> = (usize, Label<'m>);
+
+/// Where one `bra` or `brx.idx` leads.
+enum Jump<'m> {
+    Label(Target<'m>),
+    /// An index into `Jumps::tables`.
+    Table(usize),
+}
+
+/// A `.branchtargets` list.
+struct Table<'m> {
+    name: Name<'m>,
+    targets: Vec<Target<'m>>,
+    uses: usize,
+}
+
+#[derive(Default)]
+struct Jumps<'m> {
+    /// By the index of the branch, ascending.
+    jumps: Vec<(usize, Jump<'m>)>,
+    tables: Vec<Table<'m>>,
+}
+
+impl<'m> Jumps<'m> {
+    fn of(instructions: &[Instruction<'m>], places: &HashMap<Label<'m>, usize>) -> Self {
+        let (mut found, mut table_indices) = (Self::default(), HashMap::default());
+        let target = |label| Some((*places.get(&label)?, label));
+        for (index, &instruction) in instructions.iter().enumerate() {
+            let jump = match destination(instruction) {
+                Some(Declaration::Label(label)) => target(label).map(Jump::Label),
+                Some(declaration @ Declaration::Directive(list)) => {
+                    let table = *table_indices.entry(list).or_insert_with(|| {
+                        let labels = listed_labels(list).into_iter();
+                        let mut targets = Vec::from_iter(labels.filter_map(target));
+                        targets.sort_by_key(|target| target.0);
+                        targets.dedup_by_key(|target| target.0);
+                        let name = declaration.name();
+                        found.tables.push(Table {
+                            name,
+                            targets,
+                            uses: 0,
+                        });
+                        found.tables.len() - 1
+                    });
+                    found.tables[table].uses += 1;
+                    Some(Jump::Table(table))
+                }
+                _ => None,
+            };
+            found.jumps.extend(jump.map(|jump| (index, jump)));
+        }
+        found
+    }
+
+    /// Where each block starts, with its label.
+    fn block_starts(&self, instructions: &[Instruction<'m>]) -> Vec<(usize, Option<Label<'m>>)> {
+        let direct = self.jumps.iter().filter_map(|(_, jump)| match jump {
+            Jump::Label(target) => Some(target),
+            Jump::Table(_) => None,
+        });
+        let targets = direct.chain(self.tables.iter().flat_map(|table| &table.targets));
+        let others = (0..instructions.len())
+            .filter(|&index| index == 0 || ends_block(instructions[index - 1]));
+        let mut starts = Vec::from_iter(targets.map(|&(place, label)| (place, Some(label))));
+        starts.extend(others.map(|place| (place, None)));
+        starts.sort_unstable_by_key(|&(place, label)| {
+            (place, label.map_or(u32::MAX, |label| label.item().index))
+        });
+        starts.dedup_by_key(|(place, _)| *place);
+        starts
+    }
+}
+
+/// `places` gives the instruction that follows each label.
+pub(super) fn blocks<'m>(
+    instructions: &[Instruction<'m>],
+    places: &HashMap<Label<'m>, usize>,
+) -> Vec<BasicBlock<'m>> {
+    let found = Jumps::of(instructions, places);
+    let starts = found.block_starts(instructions);
+    let edge = |to, kind| Edge {
+        to,
+        kind,
+        back: false,
+    };
+    let edge_to = |place, kind| edge(starts.partition_point(|start| start.0 < place), kind);
+
+    // The edges that each use of a table gets.
+    let (mut table_edges, mut table_blocks) = (Vec::new(), Vec::new());
+    for table in &found.tables {
+        let targets = table.targets.iter();
+        let mut edges = Vec::from_iter(targets.map(|target| edge_to(target.0, EdgeKind::Table)));
+        if table.uses > 1 {
+            let to_block = vec![edge(starts.len() + table_blocks.len(), EdgeKind::Table)];
+            table_blocks.push(BasicBlock {
+                table: Some(table.name),
+                instructions: instructions.len()..instructions.len(),
+                successors: std::mem::replace(&mut edges, to_block),
+                ..BasicBlock::default()
+            });
+        }
+        table_edges.push(edges);
+    }
+
+    let mut jumps = found.jumps.iter().peekable();
+    let block = |(index, &(start, label)): (usize, &(usize, Option<Label<'m>>))| {
+        let next = starts.get(index + 1);
+        let end = next.map_or(instructions.len(), |&(place, _)| place);
+        let last = instructions[start..end].last().copied();
+        let last = last.filter(|&last| ends_block(last));
+        let mut successors = match jumps.next_if(|(from, _)| *from < end) {
+            Some((_, Jump::Label(target))) => vec![edge_to(target.0, EdgeKind::Branch)],
+            Some((_, Jump::Table(table))) => table_edges[*table].clone(),
+            None => Vec::new(),
+        };
+        let goes_on = last.is_none_or(|last| last.guard().is_some());
+        successors.extend((goes_on && next.is_some()).then(|| edge(index + 1, EdgeKind::Next)));
+        BasicBlock {
+            label,
+            instructions: start..end,
+            successors,
+            exits: last.is_some_and(leaves) || goes_on && next.is_none(),
+            ..BasicBlock::default()
+        }
+    };
+    starts
+        .iter()
+        .enumerate()
+        .map(block)
+        .chain(table_blocks)
+        .collect()
+}
+
+fn leaves(instruction: Instruction<'_>) -> bool {
+    matches!(
+        instruction.opcode(),
+        Opcode::Ret | Opcode::Exit | Opcode::Trap
+    )
+}
+
+fn ends_block(instruction: Instruction<'_>) -> bool {
+    matches!(instruction.opcode(), Opcode::Bra | Opcode::Brx) || leaves(instruction)
+}
+
+/// What the last operand of a branch names.
+fn destination(instruction: Instruction<'_>) -> Option<Declaration<'_>> {
+    let is_branch = matches!(instruction.opcode(), Opcode::Bra | Opcode::Brx);
+    let name = is_branch.then(|| instruction.operands().last())??;
+    instruction.scope().resolve(name.text())
+}
+
+fn listed_labels(list: Directive<'_>) -> Vec<Label<'_>> {
+    let DirectiveKind::BranchTargets(_, targets) = list.kind() else {
+        return Vec::new();
+    };
+    let label = |name: &str| match list.scope().resolve(name)? {
+        Declaration::Label(label) => Some(label),
+        _ => None,
+    };
+    let mut labels = Vec::new();
+    for (name, count) in targets {
+        let stem = name.as_str();
+        match count {
+            None => labels.extend(label(stem)),
+            // Stopping at the first gap bounds the work by the labels that exist.
+            Some(count) => labels.extend((0..count).map_while(|n| label(&format!("{stem}{n}")))),
+        }
+    }
+    labels
+}

@@ -1,0 +1,3 @@
+//! What follows from the order in which instructions run. It words no messages.
+
+pub mod flow;

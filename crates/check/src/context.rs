@@ -1,0 +1,161 @@
+//! What every part of the checker reads, and where it reports.
+
+use super::finding::quoted;
+use super::undeclared::Undeclared;
+use super::{Code, Finding, Options, Severity};
+use foldhash::HashMap;
+use ptx_isa_table::check::{Code as IsaCode, Environment};
+use ptx_isa_table::{Requirement, Target, Version};
+use ptx_tree_records::{Function, Module, Span};
+use ptx_tree_syntax::Node;
+use std::cell::OnceCell;
+
+pub(super) struct Context<'m> {
+    pub module: &'m Module<'m>,
+    pub options: Options,
+    /// The header so far. A later `.target` replaces an earlier one.
+    pub environment: Environment,
+    /// Whether the header has `texmode_independent`.
+    pub has_samplers: bool,
+    has_single_results: OnceCell<bool>,
+    pub findings: Vec<Finding>,
+    pub undeclared: Undeclared<'m>,
+    /// When requirements are gathered rather than judged: each, with its first use.
+    pub needs: Option<HashMap<Requirement, Span>>,
+}
+
+/// The lowest version of a feature, and the number of its lowest target or [`ANY_TARGET`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Since(pub u8, pub u8, pub u16);
+
+pub(super) const ANY_TARGET: u16 = 0;
+
+impl<'m> Context<'m> {
+    pub fn new(module: &'m Module<'m>, options: &Options) -> Self {
+        Self {
+            module,
+            options: *options,
+            environment: Environment {
+                version: options.version,
+                target: options.target,
+                ..Environment::default()
+            },
+            has_samplers: false,
+            has_single_results: OnceCell::new(),
+            findings: Vec::new(),
+            undeclared: Undeclared::default(),
+            needs: None,
+        }
+    }
+
+    #[cold]
+    pub fn report(
+        &mut self,
+        code: impl Into<Code>,
+        span: Span,
+        message: impl Into<String>,
+    ) -> &mut Finding {
+        self.findings.push(Finding::new(code, span, message));
+        self.findings.last_mut().expect("one was just added")
+    }
+
+    /// Reports something that a version newer than the table may well allow.
+    pub fn report_unknown(
+        &mut self,
+        code: impl Into<Code>,
+        span: Span,
+        message: impl Into<String>,
+    ) -> &mut Finding {
+        let is_newer = self.environment.version > Some(Version::LATEST);
+        let finding = self.report(code, span, message);
+        if is_newer {
+            finding.severity = Severity::Warning;
+        }
+        finding
+    }
+
+    pub fn text(&self, span: Span) -> &'m str {
+        &self.module.text()[span.range()]
+    }
+
+    /// Whether the version is known, and below `major.minor`.
+    pub fn is_before(&self, major: u8, minor: u8) -> bool {
+        self.environment
+            .version
+            .is_some_and(|own| own < Version::new(major, minor))
+    }
+
+    /// Whether the version is known, and at least `major.minor`.
+    pub fn is_at_least(&self, major: u8, minor: u8) -> bool {
+        self.environment.version >= Some(Version::new(major, minor))
+    }
+
+    /// Before sm_20 there is no stack, and one function with several results makes ptxas do
+    /// without it too.
+    pub fn has_calling_convention(&self) -> bool {
+        let has_one_result =
+            |function: Function<'_>| function.signature().results().nth(1).is_none();
+        self.environment
+            .target
+            .is_some_and(|target| target.number() >= 20)
+            && *self
+                .has_single_results
+                .get_or_init(|| self.module.functions().all(has_one_result))
+    }
+
+    /// Notes that the word at `span` needs a version and a target.
+    pub fn require(&mut self, span: Span, since: Since) {
+        self.require_as(None, span, since);
+    }
+
+    /// As [`Context::require`], for a feature that its spelling does not name.
+    pub fn require_for(&mut self, subject: &str, span: Span, since: Since) {
+        self.require_as(Some(subject), span, since);
+    }
+
+    fn require_as(
+        &mut self,
+        subject: Option<&str>,
+        span: Span,
+        Since(major, minor, lowest): Since,
+    ) {
+        let needed = Version::new(major, minor);
+        if let Some(needs) = &mut self.needs {
+            let target = Target::all().find(|target| target.number() == lowest);
+            needs
+                .entry(Requirement::new(needed, target))
+                .or_insert(span);
+        }
+        let Environment {
+            version, target, ..
+        } = self.environment;
+        let subject = || subject.map_or_else(|| quoted(self.text(span)), str::to_owned);
+        if let Some(target) = target.filter(|target| target.number() < lowest) {
+            let message = format!("{} is not available on {target}", subject());
+            self.report(IsaCode::NeedsTarget, span, message)
+                .help(format!("it needs sm_{lowest} or later"));
+        } else if let Some(version) = version.filter(|version| *version < needed) {
+            let message = format!("{} needs PTX {needed}, not {version}", subject());
+            self.report(IsaCode::NeedsVersion, span, message)
+                .help(format!("use `.version {needed}` or later"));
+        }
+    }
+
+    /// Reports the word at `span` if the version no longer has it, and says whether it did.
+    pub fn refuse_since(&mut self, span: Span, major: u8, minor: u8, help: &str) -> bool {
+        let is_removed = self.is_at_least(major, minor);
+        if is_removed {
+            let message = format!(
+                "{} was removed in PTX {major}.{minor}",
+                quoted(self.text(span))
+            );
+            self.report(IsaCode::Removed, span, message).help(help);
+        }
+        is_removed
+    }
+}
+
+/// The first token of a statement, which names it.
+pub(super) fn keyword(node: Node<'_>) -> Span {
+    node.tokens().next().unwrap_or(node).span()
+}

@@ -1,0 +1,213 @@
+//! Debug information and metadata: `.file`, `.loc`, sections and their data.
+
+use super::context::{ANY_TARGET, Since, keyword};
+use super::finding::quoted;
+use super::{Code, Context};
+use foldhash::{HashMap, HashSet};
+use ptx_tree_records::{
+    Constant, Datum, Directive, DirectiveKind, Item, Label, Loc, SourcePosition, Span,
+};
+use ptx_tree_syntax::{Field, Kind, Node};
+
+#[derive(Default)]
+pub(super) struct DebugInfo<'m> {
+    files: HashMap<u64, Span>,
+    /// What an `inlined_at` may refer to.
+    positions: HashSet<SourcePosition>,
+    /// The labels of sections.
+    labels: HashSet<&'m str>,
+    /// The first use of each label that `function_name` gives.
+    function_names: HashMap<&'m str, Span>,
+    metadata: Option<Span>,
+}
+
+fn since(major: u8, minor: u8) -> Since {
+    Since(major, minor, ANY_TARGET)
+}
+
+impl<'m> DebugInfo<'m> {
+    pub fn label(&mut self, item: Item<'m>) {
+        self.labels.insert(Label::from_item(item).name());
+    }
+
+    pub fn check(&mut self, item: Item<'m>, context: &mut Context<'m>) {
+        let node = item.node();
+        match item.kind() {
+            Kind::DataDirective => data(Directive::from_item(item), context),
+            Kind::LocDirective | Kind::FileDirective => match Directive::from_item(item).kind() {
+                DirectiveKind::Loc(loc) => self.loc(loc, node, context),
+                DirectiveKind::File(file) => self.file(file.index, node, context),
+                _ => {}
+            },
+            Kind::Section => context.require(keyword(node), since(2, 0)),
+            Kind::SourceSection => context.require(keyword(node), since(9, 4)),
+            Kind::MetadataSection => self.metadata(node, context),
+            Kind::DwarfDirective => {
+                let word = Span {
+                    start: node.span().start,
+                    end: node.span().start + "@@DWARF".len() as u32,
+                };
+                // Such lines come by the thousand.
+                if self.labels.insert("@@DWARF") {
+                    context.refuse_since(word, 2, 0, "write the data in a `.section`");
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn file(&mut self, index: u64, node: Node<'_>, context: &mut Context<'_>) {
+        if let (Some(folder), Some(path)) = (node.child(Field::Directory), node.child(Field::Path))
+        {
+            let joined = format!(
+                "{}/{}",
+                folder.text().trim_end_matches('"'),
+                &path.text()[1..]
+            );
+            context
+                .report(Code::Syntax, path.span(), "`.file` takes one string")
+                .help("join the folder and the name")
+                .fix(folder.span().cover(path.span()), joined);
+        }
+        if let Some(timestamp) = node.child(Field::Timestamp) {
+            context.require_for("a timestamp in `.file`", timestamp.span(), since(3, 2));
+        }
+        let span = node.child(Field::Index).unwrap_or(node).span();
+        if let Some(first) = self.files.insert(index, span) {
+            context
+                .report(
+                    Code::DuplicateName,
+                    span,
+                    format!("there is already a file {index}"),
+                )
+                .related(first, "declared here");
+        }
+    }
+
+    fn loc(&mut self, loc: Loc<'m>, node: Node<'m>, context: &mut Context<'_>) {
+        if loc.intermediate {
+            context.require(keyword(node), since(9, 4));
+        }
+        match (loc.function_name, loc.inlined_at) {
+            (None, None) => {}
+            (Some(function), Some(position)) => {
+                let inlined_at = node.child(Field::InlinedAt).unwrap_or(node);
+                context.require(keyword(inlined_at), since(7, 0));
+                self.function_names
+                    .entry(function.name.as_str())
+                    .or_insert(function.name.span());
+                if self.positions.insert(position) {
+                    context.report(
+                        Code::InvalidDirective,
+                        inlined_at.span(),
+                        "no earlier `.loc` gives this position",
+                    );
+                }
+            }
+            _ => {
+                let message = "`function_name` and `inlined_at` come together";
+                context.report(Code::InvalidDirective, node.span(), message);
+            }
+        }
+        self.positions.insert(loc.position);
+    }
+
+    fn metadata(&mut self, section: Node<'m>, context: &mut Context<'m>) {
+        if let Some(first) = self.metadata.replace(keyword(section)) {
+            context
+                .report(
+                    Code::DuplicateName,
+                    keyword(section),
+                    "a module has only one `.metadata_section`",
+                )
+                .related(first, "the first is here");
+        }
+        let number = |node| Constant::evaluate(node).ok().and_then(Constant::as_u64);
+        let mut indices = HashMap::default();
+        for index in section
+            .children_of(Kind::Metadata)
+            .filter_map(|it| it.child(Field::Index))
+        {
+            if let Some(first) = indices.insert(number(index), index.span()) {
+                context
+                    .report(
+                        Code::DuplicateName,
+                        index.span(),
+                        "this metadata index is already in use",
+                    )
+                    .related(first, "declared here");
+            }
+        }
+        for item in section
+            .descendants()
+            .filter(|it| it.kind() == Kind::MetadataValue)
+        {
+            let Some(value) = item.child(Field::Value) else {
+                continue;
+            };
+            match context.text(keyword(item)) {
+                ".metadata_label" => context.undeclared.doubt(value.text().trim_matches('"')),
+                ".metadata_index" if !indices.contains_key(&number(value)) => {
+                    context.report(
+                        Code::InvalidDirective,
+                        value.span(),
+                        "no `.metadata` has this index",
+                    );
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub fn finish(self, context: &mut Context<'_>) {
+        for (name, span) in self.function_names {
+            if !name.starts_with('.') && !self.labels.contains(name) {
+                let message = format!("no section has the label {}", quoted(name));
+                context.report(Code::UndeclaredName, span, message);
+            }
+        }
+    }
+}
+
+/// Whether it is a line such as `.b8 17`, which is most of what nvcc's `-G` writes.
+#[inline]
+pub(super) fn is_plain_byte(data: Node<'_>) -> bool {
+    matches!(
+        data.source().as_bytes()[data.span().range()].strip_prefix(b".b8 "),
+        Some([b'0'..=b'9'] | [b'1'..=b'9', b'0'..=b'9'] | [b'1', b'0'..=b'9', b'0'..=b'9'])
+    )
+}
+
+fn data(directive: Directive<'_>, context: &mut Context<'_>) {
+    let DirectiveKind::Data(data) = directive.kind() else {
+        return;
+    };
+    let (bits, span) = (data.bits(), directive.span());
+    for (index, datum) in data.values().enumerate() {
+        let fault = match datum {
+            Datum::Constant(constant) => {
+                let value = constant.as_integer().unwrap_or_default();
+                if value < 0 {
+                    context.require_for("a negative number in a section", span, since(7, 5));
+                }
+                if bits > 16 || (-1 << (bits - 1)..1 << bits).contains(&value) {
+                    continue;
+                }
+                format!("{value} does not fit in {bits} bits")
+            }
+            _ if bits < 32 => "an address takes `.b32` or `.b64`".to_owned(),
+            _ if index > 0 || data.values().nth(1).is_some() => {
+                "an address takes a directive of its own".to_owned()
+            }
+            Datum::Difference(..) => {
+                return context.require_for("a difference of labels", span, since(7, 5));
+            }
+            Datum::Symbol(symbol) if symbol.offset != 0 => {
+                return context.require_for("an offset in a section", span, since(3, 2));
+            }
+            _ => return,
+        };
+        context.report(Code::InvalidDirective, span, fault);
+        return;
+    }
+}

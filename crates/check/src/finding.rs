@@ -1,0 +1,202 @@
+//! What the checker reports.
+
+use ptx_isa_table as isa;
+use ptx_tree_records::Span;
+use serde::Serialize;
+
+/// One mistake.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The kind of mistake.
+    pub code: Code,
+    /// Whether ptxas is sure to refuse it.
+    pub severity: Severity,
+    /// The text at fault, or the empty span where something is missing.
+    pub span: Span,
+    /// What is wrong, in lower case with no full stop. Code is in backticks.
+    pub message: String,
+    /// How to mend it, or the accepted alternatives.
+    pub help: Option<String>,
+    /// An edit that mends it.
+    pub fix: Option<Fix>,
+    /// Another place that bears on it, such as a declaration.
+    pub related: Option<Related>,
+}
+
+/// How sure a [`Finding`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// ptxas refuses it.
+    Error,
+    /// A ptxas that is newer than the ISA table may accept it.
+    Warning,
+}
+
+/// An edit to the text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Fix {
+    /// What to replace; empty to insert.
+    pub span: Span,
+    /// What to put there; empty to delete.
+    pub replacement: String,
+}
+
+/// A second place, with a few words on it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Related {
+    /// The place.
+    pub span: Span,
+    /// What it is, such as `declared here`.
+    pub message: String,
+}
+
+impl Finding {
+    pub(super) fn new(code: impl Into<Code>, span: Span, message: impl Into<String>) -> Self {
+        Self {
+            code: code.into(),
+            severity: Severity::Error,
+            span,
+            message: message.into(),
+            help: None,
+            fix: None,
+            related: None,
+        }
+    }
+
+    pub(super) fn help(&mut self, help: impl Into<String>) -> &mut Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    pub(super) fn fix(&mut self, span: Span, replacement: impl Into<String>) -> &mut Self {
+        let replacement = replacement.into();
+        self.fix = Some(Fix { span, replacement });
+        self
+    }
+
+    /// Offers `spelling`, if there is one, in place of the text at fault.
+    pub(super) fn suggest(&mut self, spelling: Option<&str>) -> &mut Self {
+        if let Some(spelling) = spelling {
+            self.help(format!("did you mean `{spelling}`?"));
+            self.fix(self.span, spelling);
+        }
+        self
+    }
+
+    pub(super) fn related(&mut self, span: Span, message: impl Into<String>) -> &mut Self {
+        let message = message.into();
+        self.related = Some(Related { span, message });
+        self
+    }
+}
+
+macro_rules! codes {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
+        /// The kind of a [`Finding`]. It displays and serialises as its stable name.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Code {
+            $($(#[$doc])* $variant,)*
+            /// What the ISA table decides. Directives share its codes for versions and targets.
+            Isa(isa::check::Code),
+        }
+
+        impl Code {
+            /// The stable name, such as `undeclared-name`.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                    Self::Isa(code) => code.name(),
+                }
+            }
+
+            /// Every code.
+            pub fn all() -> impl Iterator<Item = Self> {
+                let of_isa = isa::check::Code::ALL.iter().copied().map(Self::Isa);
+                [$(Self::$variant),*].into_iter().chain(of_isa)
+            }
+        }
+    };
+}
+
+codes! {
+    /// Text that fits no statement.
+    Syntax = "syntax",
+    /// A byte that ptxas cannot read: a byte order mark, a NUL, non-ASCII text in a string.
+    Encoding = "encoding",
+    /// A spelling that belongs in a C++ or Rust `asm` string.
+    InlineAssembly = "inline-assembly",
+    /// A missing or wrong `.version`, `.target` or `.address_size`.
+    Header = "header",
+    /// A `.version` or `.target` that is newer than the ISA table.
+    NewerThanTable = "newer-than-table",
+    /// A statement where it cannot stand.
+    MisplacedStatement = "misplaced-statement",
+    /// A number or constant expression that has no value.
+    InvalidConstant = "invalid-constant",
+    /// A name that nothing declares, here and so far.
+    UndeclaredName = "undeclared-name",
+    /// A name or index that is declared twice.
+    DuplicateName = "duplicate-name",
+    /// A function that has no body and is not `.extern`.
+    UndefinedFunction = "undefined-function",
+    /// A variable or parameter that cannot be declared so.
+    InvalidDeclaration = "invalid-declaration",
+    /// An initial value that does not suit its variable.
+    InvalidInitializer = "invalid-initializer",
+    /// A directive that is unknown, conflicts with another or has wrong values.
+    InvalidDirective = "invalid-directive",
+    /// Two declarations of one name that differ.
+    DeclarationMismatch = "declaration-mismatch",
+    /// A call that does not fit its callee, or a misuse of its `.param` variables.
+    CallMismatch = "call-mismatch",
+    /// More than the hardware, or the checker, can take.
+    Limit = "limit",
+}
+
+impl From<isa::check::Code> for Code {
+    fn from(code: isa::check::Code) -> Self {
+        Self::Isa(code)
+    }
+}
+
+impl std::fmt::Display for Code {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl Serialize for Code {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+/// Text from the input, in backticks and short enough for one line of a message.
+pub(super) fn quoted(text: &str) -> String {
+    const LONGEST: usize = 120;
+    let line = text.lines().next().unwrap_or_default();
+    let shown = &line[..line.floor_char_boundary(LONGEST)];
+    format!(
+        "`{shown}{}`",
+        if shown.len() < text.len() { "…" } else { "" }
+    )
+}
+
+/// Words as a choice: `` `a`, `b` or `c` ``.
+pub(super) fn one_of<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let mut words: Vec<_> = words.into_iter().map(quoted).collect();
+    let last = words.pop().unwrap_or_default();
+    if words.is_empty() {
+        last
+    } else {
+        format!("{} or {last}", words.join(", "))
+    }
+}
+
+/// `1 value`, `2 values`.
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,325 @@
+//! Hands each instruction to the ISA table's checker, and places what that finds.
+
+use super::call::{self, Calls};
+use super::finding::quoted;
+use super::names::Names;
+use super::operands::Operands;
+use super::{Code, Context};
+use ptx_isa_table::check::{Checker, Code as IsaCode, Environment, Place, Problem};
+use ptx_isa_table::{Opcode, Target, Type};
+use ptx_tree_records::{Declaration, Instruction, Module, OperandKind, Span};
+use ptx_tree_syntax::{Field, Kind, Node};
+
+pub(super) struct Instructions<'m> {
+    pub names: Names<'m>,
+    /// By shape.
+    shapes: Vec<Option<Box<Shape>>>,
+    operands: Operands,
+    problems: Vec<Problem>,
+    calls: Calls<'m>,
+    /// The first `.cta_group` of this function's `tcgen05` instructions.
+    cta_group: Option<Span>,
+}
+
+/// What is known of all instructions of one shape.
+#[derive(Clone)]
+struct Shape {
+    checker: Checker,
+    /// The target that it was judged for.
+    target: Option<Target>,
+    /// Whether the ISA table's verdict on its words is all there is to say of them.
+    is_plain: bool,
+}
+
+impl<'m> Instructions<'m> {
+    pub fn new(module: &Module<'_>) -> Self {
+        Self {
+            names: Names::default(),
+            shapes: vec![None; module.shape_count()],
+            operands: Operands::default(),
+            problems: Vec::new(),
+            calls: Calls::default(),
+            cta_group: None,
+        }
+    }
+
+    pub fn enter_function(&mut self) {
+        self.names.open_block();
+        self.cta_group = None;
+    }
+
+    #[inline]
+    pub fn check(&mut self, instruction: Instruction<'m>, context: &mut Context<'m>) {
+        let slot = &mut self.shapes[instruction.shape_id()];
+        slot.take_if(|shape| shape.target != context.environment.target);
+        let shape = slot.get_or_insert_with(|| Shape::of(instruction, context));
+        if !shape.is_plain
+            && (is_run_together(instruction, context) || lacks_comma(instruction, context))
+        {
+            return;
+        }
+        if instruction.opcode() == Opcode::Unknown && instruction.modifiers().is_empty() {
+            // It may be a declaration from another language.
+            context.undeclared.doubt_declarations_in(instruction.item());
+        }
+        self.operands.read(instruction, &self.names, context);
+        shape
+            .checker
+            .check_operands(&self.operands.flat, &mut self.problems);
+        if let Some(needs) = &mut context.needs {
+            for (item, requirement) in shape.checker.operand_requirements(&self.operands.flat) {
+                needs
+                    .entry(requirement)
+                    .or_insert(self.operands.node(item, instruction).span());
+            }
+        }
+        if !shape.is_plain || !self.problems.is_empty() {
+            self.problems
+                .splice(..0, shape.checker.problems().iter().cloned());
+            self.check_closely(instruction, context);
+        } else if let Some(item) = self.operands.call_parameter() {
+            self.access_call_parameter(item, instruction, context);
+        }
+    }
+
+    fn check_closely(&mut self, instruction: Instruction<'m>, context: &mut Context<'m>) {
+        if call::lacks_or_has_needless_targets(instruction, context) {
+            self.problems.clear();
+            return self.calls.check(instruction, false, context);
+        }
+        let is_sound = self.problems.is_empty();
+        for problem in self.problems.drain(..) {
+            report(problem, instruction, &self.operands, context);
+        }
+        match instruction.opcode() {
+            Opcode::Call => self.calls.check(instruction, is_sound, context),
+            _ if !is_sound => {}
+            Opcode::Tcgen05 => self.one_cta_group(instruction, context),
+            Opcode::Tex | Opcode::Tld4 => sampler(instruction, context),
+            _ => {}
+        }
+        if is_sound && let Some((gap, word)) = detached_part(instruction) {
+            let message = format!(
+                "nothing may come before this part of {}",
+                quoted(instruction.mnemonic())
+            );
+            context
+                .report(IsaCode::MisplacedModifier, word, message)
+                .help("close the gap")
+                .fix(gap, "");
+        }
+    }
+
+    fn access_call_parameter(
+        &self,
+        item: usize,
+        instruction: Instruction<'m>,
+        context: &mut Context<'m>,
+    ) {
+        if let (Opcode::Ld | Opcode::St, Some(Declaration::Variable(variable))) = (
+            instruction.opcode(),
+            self.operands.declaration(item, instruction),
+        ) {
+            let span = self.operands.node(item, instruction).span();
+            self.calls.access(instruction, variable, span, context);
+        }
+    }
+
+    fn one_cta_group(&mut self, instruction: Instruction<'m>, context: &mut Context<'m>) {
+        let Some(own) = modifiers(instruction).find(|it| it.text().starts_with(".cta_group"))
+        else {
+            return;
+        };
+        let first = *self.cta_group.get_or_insert(own.span());
+        if context.text(first) != own.text() {
+            let message = "a function's `tcgen05` instructions must all have the same `.cta_group`";
+            context
+                .report(IsaCode::ConflictingModifiers, own.span(), message)
+                .related(first, "the first is here");
+        }
+    }
+}
+
+impl Shape {
+    #[cold]
+    fn of(instruction: Instruction<'_>, context: &mut Context<'_>) -> Box<Self> {
+        let target = context.environment.target;
+        // Before sm_13, ptxas computes doubles as floats.
+        let is_demoted = |it: &Target| it.number() < 13 && instruction.types().contains(&Type::F64);
+        let environment = Environment {
+            target: target.filter(|it| !is_demoted(it)),
+            ..context.environment
+        };
+        let checker = Checker::new(&instruction, environment);
+        if let Some(needs) = &mut context.needs {
+            needs
+                .entry(instruction.requirement())
+                .or_insert(mnemonic(instruction));
+        }
+        let is_plain = checker.problems().is_empty()
+            && !matches!(
+                instruction.opcode(),
+                Opcode::Call | Opcode::Tcgen05 | Opcode::Tex | Opcode::Tld4
+            )
+            && detached_part(instruction).is_none()
+            && next_line(instruction).is_none();
+        Box::new(Self {
+            checker,
+            target,
+            is_plain,
+        })
+    }
+}
+
+fn modifiers<'m>(instruction: Instruction<'m>) -> impl Iterator<Item = Node<'m>> {
+    instruction.syntax().children_in(Field::Modifier)
+}
+
+fn opcode(instruction: Instruction<'_>) -> Span {
+    instruction
+        .syntax()
+        .child(Field::Opcode)
+        .map_or(instruction.span(), Node::span)
+}
+
+fn mnemonic(instruction: Instruction<'_>) -> Span {
+    modifiers(instruction)
+        .map(Node::span)
+        .fold(opcode(instruction), Span::cover)
+}
+
+/// A gap inside the instruction's name or before a modifier's `::`, and the word that has it.
+fn detached_part(instruction: Instruction<'_>) -> Option<(Span, Span)> {
+    let mut end = opcode(instruction).end;
+    modifiers(instruction)
+        .enumerate()
+        .find_map(|(index, modifier)| {
+            let (span, text) = (modifier.span(), modifier.text());
+            let gap = Span {
+                start: std::mem::replace(&mut end, span.end),
+                end: span.start,
+            };
+            if index < instruction.name_length() {
+                return (gap.start < gap.end).then_some((gap, span));
+            }
+            let (start, end) = (
+                text.find([' ', '\t'])?,
+                text.find("::")?.max(text.rfind([' ', '\t'])? + 1),
+            );
+            Some((
+                Span {
+                    start: span.start + start as u32,
+                    end: span.start + end as u32,
+                },
+                span,
+            ))
+        })
+}
+
+/// A first operand that starts a line with a word, and so may be the next instruction.
+fn next_line<'m>(instruction: Instruction<'m>) -> Option<Node<'m>> {
+    let first = instruction.operands().next()?.syntax();
+    let gap = mnemonic(instruction).end as usize..first.span().start as usize;
+    let is_word = first.tokens().next()?.kind() == Kind::Identifier;
+    (is_word && first.source()[gap].contains('\n')).then_some(first)
+}
+
+/// Reports `membar.gl`, or a label without its colon, before a line such as `ret;`. The grammar
+/// reads the two as one instruction.
+fn is_run_together<'m>(instruction: Instruction<'m>, context: &mut Context<'m>) -> bool {
+    let Some(word) = next_line(instruction).and_then(|operand| operand.tokens().next()) else {
+        return false;
+    };
+    if Opcode::from_name(word.text()) == Opcode::Unknown
+        || instruction.scope().resolve(word.text()).is_some()
+    {
+        return false;
+    }
+    let end = Span::at(mnemonic(instruction).end);
+    if instruction.opcode() == Opcode::Unknown && instruction.modifiers().is_empty() {
+        context.undeclared.doubt(instruction.opcode_name());
+        context
+            .report(Code::Syntax, end, "missing `:` after this label")
+            .fix(end, ":");
+    } else {
+        context
+            .report(Code::Syntax, end, "missing `;` after this instruction")
+            .fix(end, ";");
+    }
+    true
+}
+
+/// Reports `ld.u32 %r1 [a]`, which the grammar reads as an element of the array `%r1`.
+fn lacks_comma<'m>(instruction: Instruction<'m>, context: &mut Context<'m>) -> bool {
+    let mut elements = instruction
+        .operands()
+        .filter_map(|operand| match operand.kind() {
+            OperandKind::Element(name, _) if name.is_register() => Some(name),
+            _ => None,
+        });
+    let Some(name) = elements.next().filter(|_| instruction.form().is_none()) else {
+        return false;
+    };
+    let end = Span::at(name.span().end);
+    context
+        .report(
+            Code::Syntax,
+            end,
+            format!("missing `,` after {}", quoted(name.as_str())),
+        )
+        .fix(end, ",");
+    true
+}
+
+fn sampler(instruction: Instruction<'_>, context: &mut Context<'_>) {
+    let handle = instruction
+        .operands()
+        .find(|it| it.syntax().kind() == Kind::HandleAddress);
+    if let Some(handle) = handle.filter(|it| context.has_samplers && it.parts().count() < 3) {
+        context
+            .report(
+                IsaCode::OperandKind,
+                handle.span(),
+                "under `texmode_independent`, a texture needs a sampler",
+            )
+            .help("write `[texture, sampler, coordinates]`");
+    }
+}
+
+fn report<'m>(
+    problem: Problem,
+    instruction: Instruction<'m>,
+    operands: &Operands,
+    context: &mut Context<'m>,
+) {
+    let span = match problem.place {
+        Place::Instruction => Some(opcode(instruction).cover(Span::at(instruction.span().end))),
+        Place::Mnemonic => Some(mnemonic(instruction)),
+        Place::Opcode => Some(opcode(instruction)),
+        Place::Modifier(index) => modifiers(instruction).nth(index).map(Node::span),
+        Place::Operand {
+            item: Some(item), ..
+        } => Some(operands.node(item, instruction).span()),
+        Place::Operand { index, .. } => instruction.operands().nth(index).map(|it| it.span()),
+    };
+    let span = span.unwrap_or(instruction.span());
+    use IsaCode::*;
+    let finding = match problem.code {
+        UnknownOpcode | UnknownModifier | MissingModifier | ConflictingModifiers
+        | MisplacedModifier | OperandCount | ConstantRange => {
+            context.report_unknown(problem.code, span, problem.message)
+        }
+        _ => context.report(problem.code, span, problem.message),
+    };
+    finding.help = problem.help;
+    if let Some(replacement) = problem.replacement {
+        finding.fix(span, replacement);
+    }
+    if let Place::Operand {
+        item: Some(item), ..
+    } = problem.place
+        && let Some(declared) = operands.declaration(item, instruction)
+    {
+        finding.related(declared.name().span(), "declared here");
+    }
+}

@@ -1,0 +1,236 @@
+//! The parameters and results of kernels, functions and prototypes.
+
+use super::context::{ANY_TARGET, Since, keyword};
+use super::variable::{self, Fault, ensure, is_opaque, is_unsized, name_of, word};
+use super::{Code, Context};
+use ptx_isa_table::{StateSpace, Type};
+use ptx_tree_records::{Declaration, Function, FunctionKind, Parameter, Signature, Span, Variable};
+use ptx_tree_syntax::{Field, Kind, Node};
+
+/// The bytes of parameters that a kernel may have before PTX 8.1 and sm_70, and since.
+const PARAMETER_BYTES: (u64, u64) = (4352, 32764);
+
+pub(super) fn kernel_bytes(kernel: Function<'_>, context: &mut Context<'_>) {
+    let (small, large) = PARAMETER_BYTES;
+    let Some(first) = kernel
+        .parameters()
+        .find(|parameter| parameter.end() > small)
+    else {
+        return;
+    };
+    match kernel.parameters().last().map(Parameter::end) {
+        Some(bytes) if bytes > large => {
+            let message = format!("the parameters take {bytes} bytes; the limit is {large}");
+            context.report(
+                Code::Limit,
+                Declaration::Function(kernel).name().span(),
+                message,
+            );
+        }
+        _ => {
+            let subject = format!("a parameter list of more than {small} bytes");
+            context.require_for(&subject, name_of(first.variable), Since(8, 1, 70));
+        }
+    }
+}
+
+/// The results and parameters of a function or, without `are_named`, of a `.callprototype`.
+pub(super) fn check(
+    signature: Signature<'_>,
+    kind: FunctionKind,
+    are_named: bool,
+    context: &mut Context<'_>,
+) {
+    let (results, inputs) = (signature.results().count(), signature.parameters().count());
+    let mut has_sink = false;
+    for (index, parameter) in signature
+        .results()
+        .chain(signature.parameters())
+        .enumerate()
+    {
+        let variable = parameter.variable;
+        let verdict = variable::storage(variable, context).and_then(|()| {
+            qualifiers(variable, kind, context)?;
+            if variable.name() == "_" && are_named {
+                let is_first = !std::mem::replace(&mut has_sink, true);
+                ensure(
+                    kind == FunctionKind::Entry && is_first,
+                    name_of(variable),
+                    "this parameter needs a name",
+                )?;
+            }
+            if kind == FunctionKind::Entry {
+                return kernel_parameter(variable);
+            }
+            let is_in_memory = variable.space() == Some(StateSpace::Param);
+            let message = "a function with several results returns them in `.reg`";
+            ensure(
+                index >= results || results == 1 || !is_in_memory,
+                word(variable, Field::Space),
+                message,
+            )?;
+            func_parameter(
+                variable,
+                inputs > 0 && index + 1 == results + inputs,
+                context,
+            )
+        });
+        verdict.unwrap_or_else(|fault| fault.report(context));
+    }
+}
+
+/// What follows a parameter's type.
+fn qualifiers(
+    variable: Variable<'_>,
+    kind: FunctionKind,
+    context: &mut Context<'_>,
+) -> Result<(), Fault> {
+    let node = variable.syntax();
+    if let Some(second) = node.children_in(Field::Dimension).nth(1) {
+        return ensure(
+            false,
+            second.span(),
+            "a parameter has at most one array size",
+        );
+    }
+    let after_type = node.children().skip_while(|it| it.field() != Field::Type);
+    let mut qualifiers =
+        after_type.filter(|it| matches!(it.kind(), Kind::Alignment | Kind::PointerAttribute));
+    let first = qualifiers.next();
+    if let Some(second) = qualifiers.next() {
+        let help = Some("write `.ptr .global .align 8`, in that order".to_owned());
+        return Err(Fault(
+            second.span(),
+            "one `.ptr` or one `.align` may follow the type".to_owned(),
+            help,
+        ));
+    }
+    let Some(pointer) = first.filter(|it| it.kind() == Kind::PointerAttribute) else {
+        return Ok(());
+    };
+    ensure(
+        kind == FunctionKind::Entry,
+        keyword(pointer),
+        "`.ptr` is for a kernel's parameters",
+    )?;
+    context.require(keyword(pointer), Since(2, 2, ANY_TARGET));
+    let known = [
+        ".const",
+        ".global",
+        ".local",
+        ".shared",
+        ".texref",
+        ".samplerref",
+        ".surfref",
+    ];
+    pointer.child(Field::Space).map_or(Ok(()), |space| {
+        ensure(
+            known.contains(&space.text()),
+            space.span(),
+            "`.ptr` points to `.const`, `.global`, `.local` or `.shared`",
+        )
+    })
+}
+
+fn dimension(variable: Variable<'_>) -> Span {
+    variable
+        .syntax()
+        .child(Field::Dimension)
+        .map_or(variable.span(), Node::span)
+}
+
+fn kernel_parameter(variable: Variable<'_>) -> Result<(), Fault> {
+    let is_param = variable.space() == Some(StateSpace::Param);
+    ensure(
+        is_param,
+        word(variable, Field::Space),
+        "a kernel's parameters must be `.param`",
+    )?;
+    ensure(
+        !is_unsized(variable),
+        dimension(variable),
+        "a kernel's array parameter needs a size",
+    )
+}
+
+fn func_parameter(
+    variable: Variable<'_>,
+    is_last: bool,
+    context: &mut Context<'_>,
+) -> Result<(), Fault> {
+    let space = word(variable, Field::Space);
+    ensure(
+        !is_opaque(variable),
+        word(variable, Field::Type),
+        "only a kernel takes a texture, sampler or surface",
+    )?;
+    if variable.space() == Some(StateSpace::Reg) {
+        return ensure(
+            variable.dimensions().next().is_none(),
+            dimension(variable),
+            "a register cannot be an array",
+        );
+    }
+    ensure(
+        variable.space() == Some(StateSpace::Param),
+        space,
+        "a parameter must be `.reg` or `.param`",
+    )?;
+    context.require_for("a function's `.param` parameter", space, Since(2, 0, 20));
+    if is_unsized(variable) {
+        ensure(
+            is_last,
+            dimension(variable),
+            "only the last parameter may be an array without a size",
+        )?;
+        context.require_for(
+            "an array parameter without a size",
+            dimension(variable),
+            Since(6, 0, 30),
+        );
+    }
+    variable::parameter_alignment(variable)
+}
+
+/// The calling convention has no predicates and no small integers. It comes into play where a
+/// function is defined, or at `call`.
+pub(super) fn refuse_narrow(
+    signature: Signature<'_>,
+    call: Option<Span>,
+    context: &mut Context<'_>,
+) {
+    let is_narrow = |it: &Parameter<'_>| {
+        matches!(
+            it.ty(),
+            Some(Type::Pred | Type::U8 | Type::S8 | Type::U16 | Type::S16)
+        ) && (it.ty() != Some(Type::Pred) || it.space() == Some(StateSpace::Reg))
+            && it.vector().is_none()
+            && it.dimensions().next().is_none()
+    };
+    if let Some(narrow) = signature
+        .results()
+        .chain(signature.parameters())
+        .find(is_narrow)
+        && context.has_calling_convention()
+    {
+        let ty = word(narrow.variable, Field::Type);
+        let message = format!("a function cannot take or return a `{}`", context.text(ty));
+        let finding = context.report(Code::InvalidDeclaration, call.unwrap_or(ty), message);
+        finding.help("pass it in 32 bits");
+        if call.is_some() {
+            finding.related(ty, "declared here");
+        }
+    }
+}
+
+/// All that matters of a parameter to a caller.
+pub(super) fn form(it: Variable<'_>) -> impl Eq + std::hash::Hash + use<> {
+    (
+        it.space(),
+        it.ty(),
+        it.vector(),
+        it.size(),
+        it.dimensions().count(),
+        it.align(),
+    )
+}

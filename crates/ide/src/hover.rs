@@ -1,0 +1,153 @@
+//! Says what a word is.
+
+use super::occurrence::Word;
+use ptx_isa_table::{self as isa, FormExplanation, SpecialRegister};
+use ptx_tree_records::{Constant, Declaration, Instruction, Span, demangle};
+use ptx_tree_syntax::{Field, Kind, Node};
+
+/// Declarations are cut to this length; a table can be megabytes.
+const DECLARATION_BYTES: usize = 600;
+
+/// What an editor shows for a word.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hover {
+    /// The word.
+    pub span: Span,
+    /// The description. Text from the module stands only in code blocks.
+    pub markdown: String,
+}
+
+pub(super) fn describe(word: Word<'_>, declaration: Option<Declaration<'_>>) -> Option<String> {
+    let instruction = Instruction::of(word.item);
+    let mut parts = Vec::new();
+    match (word.node.kind(), word.node.field(), instruction) {
+        (_, Field::Opcode | Field::Modifier, Some(instruction)) => {
+            parts.extend(form_of(instruction).map(|form| describe_form(&form, word.node)));
+        }
+        (Kind::Integer | Kind::Float | Kind::WarpSize, ..) => {
+            parts.extend(Constant::evaluate(word.node).ok().map(describe_constant));
+        }
+        _ => {
+            let name = word.name()?;
+            parts.extend(
+                declaration.map(|declaration| code_block("ptx", &declaration_text(declaration))),
+            );
+            parts.extend(demangle(name).map(|name| code_block("cpp", &name)));
+            parts.extend(
+                SpecialRegister::from_name(name)
+                    .filter(|_| declaration.is_none())
+                    .map(describe_special),
+            );
+        }
+    }
+    parts.extend(instruction.and_then(|instruction| describe_operand(instruction, word.node)));
+    (!parts.is_empty()).then(|| parts.join("\n\n"))
+}
+
+/// The matched form or, while the instruction is unfinished, the first that it could become.
+fn form_of(instruction: Instruction<'_>) -> Option<FormExplanation> {
+    let partial = |mnemonic| isa::explain(mnemonic).ok()?.forms.into_iter().next();
+    instruction
+        .explain()
+        .or_else(|| partial(instruction.mnemonic()))
+        .or_else(|| partial(instruction.opcode_name()))
+}
+
+fn describe_form(form: &FormExplanation, word: Node<'_>) -> String {
+    let modifiers = form.modifiers.iter().map(|modifier| {
+        let emphasis = if modifier.modifier == word.text() {
+            "**"
+        } else {
+            ""
+        };
+        format!(
+            "- {emphasis}`{}`{emphasis}: {}\n",
+            modifier.modifier, modifier.meaning
+        )
+    });
+    let operands = form.operands.iter().map(|operand| {
+        format!(
+            "- `{}` ({}): {}\n",
+            operand.name, operand.role, operand.meaning
+        )
+    });
+    let list: String = modifiers.chain(operands).collect();
+    format!(
+        "{}\n\n{}\n\n{list}\nNeeds {}.",
+        code_block("ptx", form.syntax),
+        form.summary,
+        form.requirement
+    )
+}
+
+fn describe_operand(instruction: Instruction<'_>, word: Node<'_>) -> Option<String> {
+    let index = instruction
+        .operands()
+        .position(|operand| operand.span().contains(word.span().start))?;
+    Some(format!(
+        "Operand `{}` ({})",
+        instruction.operand_name(index)?,
+        instruction.operand_role(index)
+    ))
+}
+
+fn describe_special(register: SpecialRegister) -> String {
+    let vector = if register.has_axes() { ".v4 " } else { "" };
+    let declaration = format!(
+        ".sreg {vector}.{} {}",
+        register.ty().name(),
+        register.name()
+    );
+    format!(
+        "{}\n\n{}\n\nNeeds {}.",
+        code_block("ptx", &declaration),
+        register.summary(),
+        register.requirement()
+    )
+}
+
+fn describe_constant(constant: Constant) -> String {
+    match constant {
+        Constant::Single(bits) => format!("`{:?}` (f32)", f32::from_bits(bits)),
+        Constant::Double(value) => format!("`{value:?}` (f64), bits `0d{:016X}`", value.to_bits()),
+        Constant::Signed(value) => format!("`{value}`, `{value:#x}`"),
+        Constant::Unsigned(value) => format!("`{value}`, `{value:#x}` (unsigned)"),
+    }
+}
+
+/// The declaration without any body, and a variable without the others of its statement.
+pub(super) fn declaration_text(declaration: Declaration<'_>) -> String {
+    let up_to = |node: Node<'_>, field| {
+        let end = node
+            .child(field)
+            .map_or(node.span().end, |part| part.span().start);
+        node.span().start as usize..end as usize
+    };
+    let (node, range, own) = match declaration {
+        Declaration::Variable(v) if v.is_parameter() => (v.syntax(), v.span().range(), ""),
+        Declaration::Variable(v) => (
+            v.declaration(),
+            up_to(v.declaration(), Field::Declarator),
+            v.text(),
+        ),
+        Declaration::Function(function) => {
+            (function.syntax(), up_to(function.syntax(), Field::Body), "")
+        }
+        Declaration::Label(label) => (label.syntax(), label.span().range(), ""),
+        Declaration::Directive(directive) => (directive.syntax(), directive.span().range(), ""),
+    };
+    let pieces = [&node.source()[range], own]
+        .map(|text| &text[..text.floor_char_boundary(DECLARATION_BYTES)]);
+    let is_cut = pieces
+        .iter()
+        .any(|piece| piece.len() + 4 > DECLARATION_BYTES);
+    let text = pieces.concat().replace(" \t", " ").replace('\r', "");
+    format!("{}{}", text.trim_end(), if is_cut { " …" } else { "" })
+}
+
+/// The fence is longer than any in `code`, which so stays text.
+fn code_block(language: &str, code: &str) -> String {
+    let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}{language}\n{code}\n{fence}")
+}

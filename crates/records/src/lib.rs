@@ -1,0 +1,89 @@
+//! Typed records. Each is a small `Copy` view of a [`Module`], and reads its text on demand.
+
+mod constant;
+mod data;
+#[cfg(feature = "demangle")]
+mod demangle;
+mod directive;
+mod display;
+mod edit;
+mod function;
+mod globals;
+mod initializer;
+mod instruction;
+mod item;
+mod location;
+mod module;
+mod operand;
+mod scope;
+#[cfg(feature = "demangle")]
+mod select;
+mod serialize;
+mod statement;
+#[cfg(feature = "tags")]
+mod tags;
+mod variable;
+
+pub use constant::{Constant, ConstantError, ConstantErrorKind};
+pub use data::{Data, Datum, Section};
+pub use directive::{Directive, DirectiveKind, Header, Loc, SourceFile, SourcePosition};
+pub use function::{Function, FunctionDirective, FunctionKind, Parameter, Signature};
+pub use initializer::{Initializer, InitializerList};
+pub use instruction::{Call, Guard, Instruction};
+pub use location::Location;
+pub use operand::{Address, Axis, Operand, OperandKind, Register, Special, Symbol};
+pub use scope::split_index;
+pub use scope::{Declaration, Name, Scope};
+pub use statement::{Block, Label, Statement};
+pub use variable::{Attribute, Linkage, Pointer, Variable, Variables};
+
+#[cfg(feature = "demangle")]
+pub use demangle::{demangle, short_name};
+pub use display::indentation;
+pub use edit::{EditError, Edits};
+pub use globals::Global;
+pub use item::Item;
+pub use module::{Module, Parser};
+pub use ptx_tree_syntax::{Locator, Position, Source, Span, line_at};
+#[cfg(feature = "demangle")]
+pub use select::{SelectError, Selector};
+#[cfg(feature = "tags")]
+pub use tags::{Tag, TagRole};
+
+use ptx_tree_syntax::Node;
+
+/// Gives a record that has a `syntax` method its span and text.
+macro_rules! spanned {
+    ($($record:ident),*) => {$(
+        impl<'m> $record<'m> {
+            /// Where it stands in the module's text.
+            #[inline]
+            pub fn span(self) -> crate::Span {
+                self.syntax().span()
+            }
+
+            /// Its text, as written.
+            #[inline]
+            pub fn text(self) -> &'m str {
+                self.syntax().text()
+            }
+        }
+    )*};
+}
+
+spanned!(
+    Instruction,
+    Operand,
+    Function,
+    FunctionDirective,
+    Label,
+    Directive,
+    Section,
+    Variable,
+    Variables
+);
+
+/// The text between a string's quotes.
+fn unquoted(string: Node<'_>) -> &str {
+    string.text().trim_matches('"')
+}

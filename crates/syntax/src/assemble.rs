@@ -1,0 +1,227 @@
+//! Builds a [`Tree`] from the scan and the grammar's verdicts, and parses the rest as it stands.
+
+use super::flatten::flatten;
+use super::shape::{Annotate, Shape};
+use super::tree::Braces;
+use super::{
+    Budget, Kind, MAX_NESTING, MAX_TEXT_BYTES, ShapeCache, SyntaxError, SyntaxErrorKind, Tree,
+};
+use crate::Span;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// How long error recovery may stall before the rest of the damaged text is given up.
+pub const RECOVERY_GRACE: Duration = Duration::from_millis(700);
+
+/// Recovery is slow even where it does not stall, so it is given up after more errors than this,
+/// once it has read [`SAMPLE_BYTES`].
+const MAX_ERRORS: usize = 1000;
+const SAMPLE_BYTES: usize = 256 << 10;
+
+impl<A: Annotate> ShapeCache<A> {
+    /// The statements of `text`, which may be damaged.
+    pub fn parse(&mut self, text: &str) -> Tree<A::Note> {
+        let mut tree = Tree::default();
+        if text.len() > MAX_TEXT_BYTES {
+            tree.errors.push(SyntaxError {
+                span: Span::at(0),
+                kind: SyntaxErrorKind::TooLarge,
+            });
+            return tree;
+        }
+        let scan = super::scan::scan(text);
+        let refused = Arc::new(Shape::leaf(Kind::Error, 0));
+        let verdicts = self.judge(&scan.proposals).into_iter();
+        tree.shapes = verdicts
+            .map(|shape| shape.unwrap_or_else(|| Arc::clone(&refused)))
+            .collect();
+        (tree.items, tree.layouts, tree.shifts) = (scan.items, scan.layouts, scan.shifts);
+        for layout in &mut tree.layouts {
+            layout.kind = tree.shapes[layout.shape as usize].nodes[0].kind;
+        }
+        let doubts = link(&mut tree, text, true);
+        if !doubts.is_empty() {
+            self.reparse(&mut tree, text, &doubts);
+        }
+        tree
+    }
+
+    /// Replaces each range of items by what tree-sitter makes of its text.
+    fn reparse(&mut self, tree: &mut Tree<A::Note>, text: &str, doubts: &[Range<usize>]) {
+        let scanned = std::mem::take(&mut tree.items);
+        let offset = |item: usize| {
+            scanned
+                .get(item)
+                .map_or(text.len(), |item| item.start as usize)
+        };
+        let budget = Budget::new(RECOVERY_GRACE);
+        let (mut recovering, mut bytes_read, mut found, mut done) = (true, 0, 0, 0);
+        for doubt in doubts {
+            tree.items.extend_from_slice(&scanned[done..doubt.start]);
+            done = doubt.end;
+            if !recovering {
+                continue;
+            }
+            let mut range = offset(doubt.start)..offset(doubt.end);
+            let mut read = |tree: &mut _, range| {
+                flatten(
+                    tree,
+                    text,
+                    range,
+                    &mut self.parser,
+                    &self.annotator,
+                    &budget,
+                )
+            };
+            let is_refused =
+                |&item: &usize| tree.layouts[scanned[item].layout as usize].kind == Kind::Error;
+            let first_refused = offset(doubt.clone().find(is_refused).unwrap_or(doubt.end));
+            let sample = first_refused..text.floor_char_boundary(first_refused + SAMPLE_BYTES);
+            if sample.end + SAMPLE_BYTES < range.end {
+                let mut trial = Tree::default();
+                if read(&mut trial, sample.clone()) && damage(&trial.errors, text) > MAX_ERRORS {
+                    (range.end, recovering) = (sample.end, false);
+                }
+            }
+            bytes_read += range.len();
+            let earlier = tree.errors.len();
+            let finished = read(tree, range.clone());
+            found += damage(&tree.errors[earlier..], text);
+            if !finished {
+                recovering = false;
+            } else if !recovering || (bytes_read > SAMPLE_BYTES && found > MAX_ERRORS) {
+                let span = Span::at(range.end as u32);
+                tree.errors.push(SyntaxError {
+                    span,
+                    kind: SyntaxErrorKind::TooDamaged,
+                });
+                recovering = false;
+            }
+        }
+        tree.items.extend_from_slice(&scanned[done..]);
+        link(tree, text, false);
+    }
+}
+
+/// Counts errors. Binary data makes few and long ones, so each stray byte in them counts too.
+fn damage(errors: &[SyntaxError], text: &str) -> usize {
+    let stray_bytes = |error: &SyntaxError| {
+        text[error.span.range()]
+            .matches(char::REPLACEMENT_CHARACTER)
+            .count()
+    };
+    errors.iter().map(|error| 1 + stray_bytes(error)).sum()
+}
+
+/// Pairs braces. With `scanned`, also gives headers the length of their bodies, and returns the
+/// runs of top-level items that hold a refused shape or an unpaired brace.
+fn link<N>(tree: &mut Tree<N>, text: &str, scanned: bool) -> Vec<Range<usize>> {
+    let mut doubts = Doubts::default();
+    let mut open: Vec<usize> = Vec::new();
+    tree.blocks.clear();
+    tree.functions.clear();
+    for item in 0..tree.len() {
+        match tree.kind(item) {
+            Kind::Function => tree.functions.push(item),
+            Kind::OpenBrace => {
+                let parent = open.last().map(|&block| block as u32);
+                open.push(tree.blocks.len());
+                tree.blocks.push(Braces {
+                    open: item,
+                    close: tree.len() - 1,
+                    parent,
+                });
+                if scanned && open.len() > MAX_NESTING {
+                    doubts.add(tree, text, item, &open);
+                }
+            }
+            Kind::CloseBrace => match open.pop() {
+                Some(block) => {
+                    tree.blocks[block].close = item;
+                    if scanned {
+                        close_body(tree, tree.blocks[block]);
+                    }
+                    if open.is_empty() {
+                        doubts.close(tree.blocks[block]);
+                    }
+                }
+                None => doubts.add_unpaired(tree, text, item),
+            },
+            Kind::Error if scanned => doubts.add(tree, text, item, &open),
+            _ => {}
+        }
+    }
+    if !open.is_empty() {
+        doubts.add(tree, text, tree.len() - 1, &open);
+    }
+    doubts.ranges
+}
+
+/// A header's last hole is its body, whose length the scan could not know.
+fn close_body<N>(tree: &mut Tree<N>, block: Braces) {
+    let Some(header) = tree.header_of(block) else {
+        return;
+    };
+    let layout = tree.layouts[tree.items[header as usize].layout as usize];
+    let holes = tree.shapes[layout.shape as usize].nodes[0].end.holes;
+    let length = tree.start(block.close) + 1 - tree.start(block.open);
+    tree.shifts[(layout.shifts + holes) as usize] += length;
+}
+
+#[derive(Default)]
+struct Doubts {
+    ranges: Vec<Range<usize>>,
+}
+
+impl Doubts {
+    fn add<N>(&mut self, tree: &Tree<N>, text: &str, item: u32, open: &[usize]) {
+        let first = open.first().map_or(item, |&block| tree.blocks[block].open);
+        self.add_from(first, tree, text, item);
+    }
+
+    /// Any refused shape may have taken this brace's partner. If none did, the last function
+    /// closed early.
+    fn add_unpaired<N>(&mut self, tree: &Tree<N>, text: &str, brace: u32) {
+        let first_doubt = self.ranges.first().map(|range| range.start as u32);
+        let is_top_level = |&item: &u32| tree.block_around(item).is_none();
+        let function = || tree.functions.iter().rev().copied().find(is_top_level);
+        self.add_from(
+            first_doubt.or_else(function).unwrap_or(brace),
+            tree,
+            text,
+            brace,
+        );
+    }
+
+    fn add_from<N>(&mut self, first: u32, tree: &Tree<N>, text: &str, last: u32) {
+        let covered = self.ranges.last().map_or(0, |range| range.end) as u32;
+        // The statement before may be this one's header, or may be continued by it.
+        let previous = (covered..first)
+            .rev()
+            .find(|&item| !tree.kind(item).is_trivia());
+        let is_closed =
+            |item| !tree.has_body(item) && tree.node(text, item).text().ends_with([';', '}']);
+        let start = match previous {
+            Some(item) if is_closed(item) => first,
+            Some(item) => item,
+            None => covered.min(first),
+        } as usize;
+        let mut range = start..last as usize + 1;
+        while let Some(earlier) = self.ranges.pop_if(|earlier| earlier.end >= range.start) {
+            range.start = range.start.min(earlier.start);
+        }
+        self.ranges.push(range);
+    }
+
+    /// Doubt about anything in a top-level block reaches to its end.
+    fn close(&mut self, block: Braces) {
+        if let Some(range) = self
+            .ranges
+            .last_mut()
+            .filter(|range| range.end >= block.open as usize)
+        {
+            range.end = block.close as usize + 1;
+        }
+    }
+}

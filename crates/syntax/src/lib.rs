@@ -1,0 +1,66 @@
+//! The untyped syntax that records are views of: a flat list of statements, each a small tree.
+//!
+//! Compiler output repeats itself. The scan cuts the text into statements and blanks out their
+//! names and numbers; what remains is a statement's *shape*. Tree-sitter parses each distinct
+//! shape once, and a statement is just a position and a layout over that shape. The scan only
+//! proposes: a shape counts only if the grammar reads it as one whole statement whose blanks are
+//! exactly the tokens that the scan took them for. Everything else is parsed as it stands.
+
+mod assemble;
+mod bounded;
+mod error;
+mod flatten;
+mod kinds;
+mod node;
+mod parallel;
+mod sample;
+mod scan;
+mod shape;
+mod shape_cache;
+mod source;
+mod span;
+mod tree;
+
+pub use error::{MAX_NESTING, MAX_TEXT_BYTES, SyntaxError, SyntaxErrorKind};
+pub use kinds::{Field, Kind};
+pub use node::{Children, Node};
+pub use source::Source;
+pub use span::{Locator, Position, Span, line_at};
+
+pub use assemble::RECOVERY_GRACE;
+pub use bounded::{Budget, parse_within};
+pub use node::Point;
+pub use parallel::map_with_parser;
+pub use sample::Sample;
+pub use shape::Annotate;
+pub use shape_cache::ShapeCache;
+pub use tree::{Braces, Tree};
+
+use std::sync::LazyLock;
+
+/// The tree-sitter language of PTX.
+pub fn language() -> tree_sitter::Language {
+    tree_sitter_ptx::LANGUAGE.into()
+}
+
+/// The grammar's name for the kind of `node`, which outlives the tree.
+pub fn kind_name(node: tree_sitter::Node<'_>) -> &'static str {
+    static LANGUAGE: LazyLock<tree_sitter::Language> = LazyLock::new(language);
+    LANGUAGE
+        .node_kind_for_id(node.kind_id())
+        .unwrap_or_default()
+}
+
+/// A tree-sitter parser that is ready for PTX.
+pub fn parser() -> tree_sitter::Parser {
+    let mut parser = tree_sitter::Parser::new();
+    parser
+        .set_language(&language())
+        .expect("the grammar's ABI suits the linked runtime");
+    parser
+}
+
+/// Stock tree-sitter's tree of `text`, or nothing if error recovery would take too long.
+pub fn parse(text: &str) -> Option<tree_sitter::Tree> {
+    parse_within(&mut parser(), text.as_bytes(), &Budget::new(RECOVERY_GRACE)).ok()
+}

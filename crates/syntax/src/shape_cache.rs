@@ -1,0 +1,155 @@
+//! Puts the scan's proposals to the grammar, and remembers the answers.
+
+use super::scan::{Hole, Proposals};
+use super::shape::{Annotate, Shape, StandIn};
+use super::{Budget, Kind, parse_within};
+use foldhash::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
+/// Shapes are parsed in batches of about this many bytes, which bounds tree-sitter's memory.
+const BATCH_BYTES: usize = 64 << 10;
+/// The cache is emptied when its keys pass this size, so that memory follows the largest input.
+const REMEMBERED_BYTES: usize = 256 << 10;
+/// A longer shape has no twins to speak of, and is most likely many damaged statements.
+const MAX_SHAPE_BYTES: usize = 128 << 10;
+/// Once this much is refused, the text is too damaged for shapes to be worth trying.
+const MAX_REFUSED_BYTES: usize = 128 << 10;
+/// What is not read in this time is left to the parse of the text as it stands.
+const SHAPE_GRACE: Duration = Duration::from_millis(200);
+
+type Verdict<N> = Option<Arc<Shape<N>>>;
+
+/// A parser that keeps the shapes of one text for the next.
+pub struct ShapeCache<A: Annotate> {
+    /// What is done with each new shape.
+    pub annotator: A,
+    /// Whether to use rayon's threads for text that has many shapes.
+    pub parallel: bool,
+    pub(super) parser: tree_sitter::Parser,
+    known: HashMap<Box<[u8]>, Arc<Shape<A::Note>>>,
+    known_bytes: usize,
+}
+
+impl<A: Annotate> ShapeCache<A> {
+    /// A cache that knows no shapes yet.
+    pub fn new(annotator: A) -> Self {
+        let parser = super::parser();
+        Self {
+            annotator,
+            parallel: false,
+            parser,
+            known: HashMap::default(),
+            known_bytes: 0,
+        }
+    }
+
+    /// The shape of each proposal, if the grammar agrees that it is one statement.
+    pub(super) fn judge(&mut self, proposals: &Proposals) -> Vec<Verdict<A::Note>> {
+        let recall = |key: &[u8]| match key {
+            b"{" => Some(Arc::new(Shape::leaf(Kind::OpenBrace, 1))),
+            b"}" => Some(Arc::new(Shape::leaf(Kind::CloseBrace, 1))),
+            _ => self.known.get(key).cloned(),
+        };
+        let mut verdicts: Vec<_> = proposals.keys().map(recall).collect();
+        let new: Vec<_> = proposals
+            .keys()
+            .enumerate()
+            .filter(|(id, key)| verdicts[*id].is_none() && key.len() <= MAX_SHAPE_BYTES)
+            .collect();
+
+        let mut batch_bytes = 0;
+        let batches: Vec<_> = new
+            .split_inclusive(|(_, key)| {
+                batch_bytes = if batch_bytes < BATCH_BYTES {
+                    batch_bytes
+                } else {
+                    0
+                } + key.len();
+                batch_bytes >= BATCH_BYTES
+            })
+            .collect();
+        let (annotator, budget) = (&self.annotator, Budget::new(SHAPE_GRACE));
+        let refused_bytes = AtomicUsize::new(0);
+        let parse = |parser: &mut _, batch: &[(usize, &[u8])]| {
+            if refused_bytes.load(Relaxed) > MAX_REFUSED_BYTES {
+                return vec![None; batch.len()];
+            }
+            let verdicts = parse_batch(parser, batch, annotator, &budget);
+            let refused = batch
+                .iter()
+                .zip(&verdicts)
+                .filter(|(_, verdict)| verdict.is_none());
+            refused_bytes.fetch_add(refused.map(|((_, key), _)| key.len()).sum(), Relaxed);
+            verdicts
+        };
+        let parsed = crate::map_with_parser(&mut self.parser, self.parallel, batches, parse);
+
+        if self.known_bytes > REMEMBERED_BYTES {
+            self.known.clear();
+            self.known_bytes = 0;
+        }
+        for (&(id, key), verdict) in new.iter().zip(parsed.into_iter().flatten()) {
+            if let Some(shape) = verdict
+                .as_ref()
+                .filter(|_| self.known_bytes <= REMEMBERED_BYTES)
+            {
+                self.known.insert(key.into(), Arc::clone(shape));
+                self.known_bytes += key.len();
+            }
+            verdicts[id] = verdict;
+        }
+        verdicts
+    }
+}
+
+fn parse_batch<A: Annotate>(
+    parser: &mut tree_sitter::Parser,
+    batch: &[(usize, &[u8])],
+    annotator: &A,
+    budget: &Budget,
+) -> Vec<Verdict<A::Note>> {
+    let mut text = Vec::new();
+    let mut stand_ins = Vec::new();
+    let mut places = Vec::with_capacity(batch.len());
+    for (_, key) in batch {
+        let (start, first_hole) = (text.len(), stand_ins.len());
+        for &byte in *key {
+            let Some(hole) = Hole::from_marker(byte) else {
+                text.push(byte);
+                continue;
+            };
+            let range = text.len()..text.len() + hole.stand_in().len();
+            text.extend_from_slice(hole.stand_in().as_bytes());
+            stand_ins.push(StandIn { hole, range });
+        }
+        places.push((start..text.len(), first_hole..stand_ins.len()));
+        text.push(b'\n');
+    }
+    let text = String::from_utf8(text).expect("the scan cuts text between characters");
+    let Ok(tree) = parse_within(parser, text.as_bytes(), budget) else {
+        return vec![None; batch.len()];
+    };
+
+    let (mut cursor, mut scratch) = (tree.walk(), A::Scratch::default());
+    cursor.goto_first_child();
+    let judge = |(range, holes): (std::ops::Range<usize>, _)| {
+        while cursor.node().start_byte() < range.start && cursor.goto_next_sibling() {}
+        let node = cursor.node();
+        let kind = Kind::of(node);
+        let whole = (kind.is_statement() || kind.is_trivia()) && kind != Kind::Block;
+        if !whole || node.byte_range() != range || node.has_error() {
+            return None;
+        }
+        Shape::copy(
+            &mut cursor,
+            &text,
+            &stand_ins[holes],
+            annotator,
+            &mut scratch,
+        )
+        .map(Arc::new)
+    };
+    places.into_iter().map(judge).collect()
+}

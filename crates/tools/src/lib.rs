@@ -1,0 +1,12 @@
+//! Searching, comparing, cutting down, laying out and measuring modules. Nothing here reads a
+//! file, prints or looks at a clock.
+
+pub mod diff;
+mod extract;
+pub mod find;
+mod format;
+pub mod stats;
+pub mod view;
+
+pub use extract::extract;
+pub use format::format;
