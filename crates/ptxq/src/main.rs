@@ -9,7 +9,7 @@ mod status;
 use clap::{CommandFactory, Parser};
 use commands::Command;
 use output::ColorChoice;
-use status::Status;
+use status::{Purpose, Status};
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;

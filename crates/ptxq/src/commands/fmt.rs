@@ -1,8 +1,8 @@
 //! `ptxq fmt`
 
-use crate::input::{Input, Inputs};
+use crate::input::{FileType, Input, Inputs};
 use crate::output::{Output, style};
-use crate::{Global, Status};
+use crate::{Global, Purpose, Status};
 use anyhow::{Context, bail, ensure};
 use ptx_tree::Parser;
 use std::fs;
@@ -25,21 +25,24 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, global: &Global) -> anyhow::Result<Status> {
+    pub fn run(mut self, global: &Global) -> anyhow::Result<Status> {
         let prints = !self.check && !self.write;
         let paths = &self.inputs.paths;
         if prints && (paths.len() > 1 || paths.iter().any(|path| path.is_dir())) {
             bail!("fmt prints one module; for several, pass --write or --check");
         }
-        let run = self
-            .inputs
-            .for_each(global, Parser::new, |parser, input, out| {
-                if prints {
-                    self.print(parser, input, out).map(|()| true)
-                } else {
-                    self.update(parser, input, out)
-                }
-            })?;
+        if self.inputs.narrowing.types.is_empty() {
+            self.inputs.narrowing.types.push(FileType::Ptx);
+        }
+        let run =
+            self.inputs
+                .for_each_as(Purpose::Gate, global, Parser::new, |parser, input, out| {
+                    if prints {
+                        self.print(parser, input, out).map(|()| true)
+                    } else {
+                        self.update(parser, input, out)
+                    }
+                })?;
         Ok(run.status(|formatted| !formatted.contains(&false)))
     }
 

@@ -1,5 +1,6 @@
 //! Finds and reads input files.
 
+use super::FileType;
 use anyhow::{Context, anyhow, ensure};
 use memmap2::Mmap;
 use ptx_tree::syntax::MAX_TEXT_BYTES;
@@ -13,12 +14,14 @@ const MAPPED_BYTES: u64 = 1 << 20;
 pub enum InputFile {
     StandardInput,
     Path(PathBuf),
+    /// Met in a folder, and so passed over if it has nothing to do with CUDA.
+    InFolder(PathBuf),
     /// A place in a folder that could not be listed.
     Unlisted(walkdir::Error),
 }
 
 /// The files that `paths` name, and whether they name several, as any folder does.
-pub fn list(paths: &[PathBuf]) -> (Vec<InputFile>, bool) {
+pub fn list(paths: &[PathBuf], types: &[FileType]) -> (Vec<InputFile>, bool) {
     let mut files = Vec::from_iter(paths.is_empty().then_some(InputFile::StandardInput));
     let mut many = paths.len() > 1;
     for path in paths {
@@ -29,7 +32,9 @@ pub fn list(paths: &[PathBuf]) -> (Vec<InputFile>, bool) {
             let walk =
                 WalkDir::new(path).sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
             files.extend(walk.into_iter().filter_map(|entry| match entry {
-                Ok(entry) => is_ptx_file(&entry).then(|| InputFile::Path(entry.into_path())),
+                Ok(entry) => {
+                    is_wanted(&entry, types).then(|| InputFile::InFolder(entry.into_path()))
+                }
                 Err(error) => Some(InputFile::Unlisted(error)),
             }));
         } else {
@@ -40,19 +45,16 @@ pub fn list(paths: &[PathBuf]) -> (Vec<InputFile>, bool) {
 }
 
 /// Links to files count, as build systems make them; links to folders could loop.
-fn is_ptx_file(entry: &walkdir::DirEntry) -> bool {
-    entry
-        .path()
-        .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("ptx"))
-        && (entry.file_type().is_file() || entry.path().is_file())
+fn is_wanted(entry: &walkdir::DirEntry, types: &[FileType]) -> bool {
+    (entry.file_type().is_file() || entry.path().is_file())
+        && FileType::of(entry.path()).is_some_and(|found| types.contains(&found))
 }
 
 impl InputFile {
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::StandardInput => None,
-            Self::Path(path) => Some(path),
+            Self::Path(path) | Self::InFolder(path) => Some(path),
             Self::Unlisted(error) => error.path(),
         }
     }
@@ -65,7 +67,7 @@ impl InputFile {
     pub fn read(&self) -> anyhow::Result<Bytes> {
         let bytes = match self {
             Self::StandardInput => read_within_limit(io::stdin().lock(), 0),
-            Self::Path(path) => read_file(path),
+            Self::Path(path) | Self::InFolder(path) => read_file(path),
             Self::Unlisted(error) => Err(error
                 .io_error()
                 .map_or_else(|| anyhow!("{error}"), |cause| anyhow!("{cause}"))),

@@ -1,18 +1,21 @@
 //! Turns paths into modules, and hands each to a command, on many threads but printed in order.
 
 mod files;
+mod host;
 mod ordered;
 mod pairs;
 mod pass;
+mod types;
 
-pub use pairs::Sides;
-
+pub use host::HostFile;
 pub use ordered::STACK_BYTES;
+pub use pairs::Sides;
+pub use types::FileType;
 
-use crate::Status;
-use crate::output::Output;
+use crate::output::{Gaps, Output};
+use crate::{Purpose, Status};
 use ptx_tree::syntax::SyntaxError;
-use ptx_tree::{Locator, Module, Parser, Source, check};
+use ptx_tree::{Module, Parser, Source, check};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -21,12 +24,31 @@ const PARALLEL_BYTES: usize = 128 << 10;
 
 #[derive(clap::Args)]
 pub struct Inputs {
-    /// PTX files, folders to search for *.ptx, or compiled libraries; none or - is standard input
+    /// PTX files, compiled files, or folders to search for both; none or - is standard input
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub narrowing: Narrowing,
+}
+
+/// Which of the files and modules under the paths are read.
+#[derive(Clone, clap::Args)]
+pub struct Narrowing {
+    /// In folders, read only files of these types [default: ptx,compiled]
+    #[arg(long = "type", value_name = "TYPE", value_delimiter = ',')]
+    pub types: Vec<FileType>,
     /// Of a compiled input, read only the modules for these architectures, such as sm_90a
     #[arg(long, value_name = "ARCH", value_delimiter = ',')]
     pub arch: Vec<String>,
+}
+
+impl Narrowing {
+    fn types(&self) -> &[FileType] {
+        match &self.types[..] {
+            [] => FileType::DEFAULT,
+            types => types,
+        }
+    }
 }
 
 /// Where a module comes from, as every line of JSON says it.
@@ -63,6 +85,8 @@ pub struct Input<'a> {
     /// The file that holds just this text; none for standard input and compiled inputs.
     pub file: Option<PathBuf>,
     pub source: Source<'a>,
+    /// The file that the text was gathered from, if it is in another language.
+    pub host: Option<&'a dyn HostFile>,
     pub is_one_of_many: bool,
     /// How many threads this input may have to itself.
     threads: Option<NonZeroUsize>,
@@ -105,7 +129,7 @@ impl Input<'_> {
     }
 
     fn explain(&self, errors: &[SyntaxError], module: &Module<'_>, out: &mut Output<'_>) {
-        let mut locator = Locator::new(self.text());
+        let mut locator = self.places();
         let mut place = |offset| format!("{}:{}", self.label, locator.position(offset));
         let mut findings = check::syntax_errors(module);
         findings.retain(|finding| finding.code != check::Code::Limit);
@@ -133,16 +157,20 @@ fn thread_count(wanted: Option<NonZeroUsize>) -> usize {
 /// What a command gave for each module, in input order.
 pub struct Run<T> {
     pub results: Vec<T>,
-    pub had_trouble: bool,
+    pub gaps: Gaps,
+    purpose: Purpose,
 }
 
 impl<T> Run<T> {
-    /// Trouble if there was any; otherwise as `succeeded` judges the results.
+    /// As `succeeded` judges the results, unless there was trouble, or a gate would pass over
+    /// something that was not read.
     pub fn status(&self, succeeded: impl FnOnce(&[T]) -> bool) -> Status {
-        if self.had_trouble {
+        let succeeded = succeeded(&self.results);
+        let is_unproven = succeeded && self.gaps.unread && self.purpose == Purpose::Gate;
+        if self.gaps.trouble || is_unproven {
             Status::Trouble
         } else {
-            Status::success_if(succeeded(&self.results))
+            Status::success_if(succeeded)
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Pairs the modules of two files, folders or compiled inputs.
 
 use super::files::{self, InputFile};
-use super::{Input, Inputs, Run, ordered};
-use crate::Global;
+use super::{FileType, Input, Inputs, Run, ordered};
 use crate::output::{Output, Printer};
+use crate::{Global, Purpose};
 use anyhow::{Context, bail};
 use ptx_tree::container::Member;
 use ptx_tree::{Parser, Source};
@@ -25,8 +25,8 @@ impl Inputs {
         global: &Global,
         work: &Work<'_, T>,
     ) -> anyhow::Result<Run<T>> {
-        let pairs = pair_files(&self.paths)?;
-        let printer = Printer::new(global);
+        let pairs = pair_files(&self.paths, self.narrowing.types())?;
+        let printer = Printer::new(global, Purpose::Gate);
         let results = ordered::run(
             &pairs,
             global.threads,
@@ -40,7 +40,8 @@ impl Inputs {
         );
         Ok(Run {
             results,
-            had_trouble: printer.finish()?,
+            gaps: printer.finish()?,
+            purpose: Purpose::Gate,
         })
     }
 
@@ -60,7 +61,7 @@ impl Inputs {
             let (Some(file), Some(bytes)) = (file, bytes) else {
                 continue;
             };
-            let members = match self.members(bytes).with_context(|| file.name())? {
+            let members = match self.members(file, bytes).with_context(|| file.name())? {
                 Some(members) => members.into_iter().map(Some).collect(),
                 None => vec![None],
             };
@@ -91,14 +92,14 @@ impl Inputs {
 }
 
 /// Files of two folders pair by their paths within them. A file pairs with its namesake in a folder.
-fn pair_files(paths: &[PathBuf]) -> anyhow::Result<Vec<Sides<InputFile>>> {
+fn pair_files(paths: &[PathBuf], types: &[FileType]) -> anyhow::Result<Vec<Sides<InputFile>>> {
     let [old, new] = paths else {
         bail!("give two paths, the old and the new");
     };
     if old.as_os_str() == "-" && new.as_os_str() == "-" {
         bail!("only one of the two can be standard input");
     }
-    let list = |path: &Path| files::list(&[path.to_owned()]).0;
+    let list = |path: &Path| files::list(&[path.to_owned()], types).0;
     if !old.is_dir() || !new.is_dir() {
         let file = |path: &Path, other: &Path| match path.is_dir() {
             true => Some(InputFile::Path(
@@ -117,7 +118,7 @@ fn pair_files(paths: &[PathBuf]) -> anyhow::Result<Vec<Sides<InputFile>>> {
         }
     }
     if pairs.is_empty() {
-        bail!("no *.ptx file was found");
+        bail!("no PTX was found");
     }
     Ok(pairs.into_values().collect())
 }

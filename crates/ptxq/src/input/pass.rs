@@ -2,9 +2,9 @@
 
 use super::files::{self, InputFile};
 use super::{Input, Inputs, Origin, Run, ordered};
-use crate::Global;
 use crate::output::{Output, Printer};
-use anyhow::{Context, bail};
+use crate::{Global, Purpose};
+use anyhow::{Context, bail, ensure};
 use ptx_tree::Source;
 use ptx_tree::container::{self, Member};
 use std::num::NonZeroUsize;
@@ -13,15 +13,26 @@ type Work<'a, S, T> = dyn Fn(&mut S, &Input<'_>, &mut Output<'_>) -> anyhow::Res
 
 impl Inputs {
     /// Runs `work` on every module. Each thread gets a `state`, such as a parser. An error from
-    /// `work` is trouble for that input alone.
+    /// `work` is trouble for that input alone. This is for a [`Purpose::Search`].
     pub fn for_each<S, T: Send>(
         &self,
         global: &Global,
         state: impl Fn() -> S + Sync,
         work: impl Fn(&mut S, &Input<'_>, &mut Output<'_>) -> anyhow::Result<T> + Sync,
     ) -> anyhow::Result<Run<T>> {
-        let printer = Printer::new(global);
-        let (files, many) = files::list(&self.paths);
+        self.for_each_as(Purpose::Search, global, state, work)
+    }
+
+    /// As [`Inputs::for_each`], for any purpose.
+    pub fn for_each_as<S, T: Send>(
+        &self,
+        purpose: Purpose,
+        global: &Global,
+        state: impl Fn() -> S + Sync,
+        work: impl Fn(&mut S, &Input<'_>, &mut Output<'_>) -> anyhow::Result<T> + Sync,
+    ) -> anyhow::Result<Run<T>> {
+        let printer = Printer::new(global, purpose);
+        let (files, many) = files::list(&self.paths, self.narrowing.types());
         let pass = Pass {
             inputs: self,
             work: &work,
@@ -29,7 +40,7 @@ impl Inputs {
             threads: global.threads,
         };
         let results = match &files[..] {
-            [] => bail!("no *.ptx file was found"),
+            [] => bail!("no PTX was found"),
             [only] => pass.lone_file(only, &printer, &state)?,
             _ => ordered::run(
                 &files,
@@ -44,19 +55,31 @@ impl Inputs {
                 },
             ),
         };
+        let gaps = printer.finish()?;
+        ensure!(!results.is_empty() || gaps.trouble, "no PTX was found");
         Ok(Run {
             results,
-            had_trouble: printer.finish()?,
+            gaps,
+            purpose,
         })
     }
 
     /// The selected modules of a compiled input, or nothing for PTX text.
-    pub(super) fn members<'a>(&self, bytes: &'a [u8]) -> anyhow::Result<Option<Vec<Member<'a>>>> {
+    pub(super) fn members<'a>(
+        &self,
+        file: &InputFile,
+        bytes: &'a [u8],
+    ) -> anyhow::Result<Option<Vec<Member<'a>>>> {
+        let archs = &self.narrowing.arch;
         let Some(mut members) = container::members(bytes)? else {
             return Ok(None);
         };
         if members.is_empty() {
-            bail!("this binary holds no PTX");
+            ensure!(
+                matches!(file, InputFile::InFolder(_)),
+                "this binary holds no PTX"
+            );
+            return Ok(Some(members));
         }
         let mut present: Vec<_> = members
             .iter()
@@ -65,14 +88,14 @@ impl Inputs {
         // A damaged stretch has no architecture, and may have held any.
         members.retain(|member| {
             let wanted = |arch: &String| arch == member.arch();
-            self.arch.is_empty() || member.arch().is_empty() || self.arch.iter().any(wanted)
+            archs.is_empty() || member.arch().is_empty() || archs.iter().any(wanted)
         });
         if members.is_empty() {
             present.sort();
             present.dedup();
             bail!(
                 "it holds no PTX for {}, only for {}",
-                self.arch.join(", "),
+                archs.join(", "),
                 present.join(", ")
             );
         }
@@ -97,7 +120,11 @@ impl<S, T: Send> Pass<'_, S, T> {
     ) -> anyhow::Result<Vec<T>> {
         let bytes = file.read()?;
         Ok(
-            match self.inputs.members(&bytes).with_context(|| file.name())? {
+            match self
+                .inputs
+                .members(file, &bytes)
+                .with_context(|| file.name())?
+            {
                 None => ordered::run(&[()], self.threads, printer, state, &|state, (), out| {
                     let input = Input {
                         threads: self.threads,
@@ -124,7 +151,11 @@ impl<S, T: Send> Pass<'_, S, T> {
     ) -> anyhow::Result<Vec<T>> {
         let bytes = file.read()?;
         Ok(
-            match self.inputs.members(&bytes).with_context(|| file.name())? {
+            match self
+                .inputs
+                .members(file, &bytes)
+                .with_context(|| file.name())?
+            {
                 None => self.work_on(state, &self.input(file, None, &bytes), out),
                 Some(members) => members
                     .iter()
@@ -196,6 +227,7 @@ impl<'a> Input<'a> {
             label,
             file: file.path().map(Into::into).filter(|_| member.is_none()),
             source,
+            host: None,
             is_one_of_many: false,
             threads: Some(NonZeroUsize::MIN),
         }

@@ -10,7 +10,7 @@ use std::ops::Range;
 const MARGIN_BYTES: usize = 400;
 
 pub struct LinePrinter<'a> {
-    label: &'a str,
+    input: &'a Input<'a>,
     text: &'a str,
     no_heading: bool,
     context: (u32, u32),
@@ -24,11 +24,11 @@ pub struct LinePrinter<'a> {
 impl<'a> LinePrinter<'a> {
     pub fn new(listing: &Listing, input: &'a Input<'_>) -> Self {
         Self {
-            label: &input.label,
-            text: input.text(),
+            input,
+            text: input.shown_text(),
             no_heading: listing.no_heading,
             context: listing.context(),
-            locator: Locator::new(input.text()),
+            locator: Locator::new(input.shown_text()),
             function: None,
             next_line: 0,
         }
@@ -42,12 +42,17 @@ impl<'a> LinePrinter<'a> {
         note: Option<&str>,
         out: &mut Output<'_>,
     ) -> io::Result<()> {
-        let Some(first) = spans.first() else {
+        let input = self.input;
+        let mut marks = spans
+            .iter()
+            .map(|&span| input.shown_span(span).range())
+            .peekable();
+        let Some(mut mark) = marks.next() else {
             return Ok(());
         };
-        let before = self.close_gap(first.start as usize, out)?;
+        let before = self.close_gap(mark.start, out)?;
         if self.has_headings(out) && self.function != Some(function) {
-            out.styled(style::PATH, self.label);
+            out.styled(style::PATH, &self.input.label);
             out.plain(if function.is_some() { ": " } else { ":" });
             out.styled(style::NAME, function.unwrap_or_default());
             out.end_line()?;
@@ -55,8 +60,6 @@ impl<'a> LinePrinter<'a> {
         self.function = Some(function);
         self.print_context(before, u32::MAX, out)?;
 
-        let mut marks = spans.iter().map(|span| span.range()).peekable();
-        let mut mark = marks.next().unwrap_or_default();
         loop {
             self.prefix(mark.start, true, out);
             self.margin_before(mark.start, out);
@@ -162,7 +165,7 @@ impl<'a> LinePrinter<'a> {
             out.plain(separator);
         };
         if inline {
-            field(style::PATH, self.label);
+            field(style::PATH, &self.input.label);
         }
         field(style::NUMBER, itoa::Buffer::new().format(line));
         if is_match && inline {

@@ -8,7 +8,7 @@ pub mod style;
 
 pub use lines::LinePrinter;
 pub use listing::Listing;
-pub use printer::Printer;
+pub use printer::{Gaps, Printer};
 
 use anstyle::Style;
 use std::fmt::Display;
@@ -79,6 +79,12 @@ fn push_harmless(buffer: &mut Vec<u8>, text: &str) {
     }
 }
 
+/// A line for standard error.
+enum Complaint {
+    Trouble(String),
+    Unread(String),
+}
+
 /// What one job prints. It reaches standard output after that of all earlier jobs.
 ///
 /// `write!` and [`Output::plain`] are for our own words only.
@@ -86,7 +92,7 @@ pub struct Output<'a> {
     printer: &'a Printer,
     job: usize,
     buffer: Vec<u8>,
-    complaints: Vec<String>,
+    complaints: Vec<Complaint>,
     /// The size at which the buffer is next offered to the printer.
     offer_at: usize,
 }
@@ -139,7 +145,7 @@ impl Output<'_> {
         Ok(serde_json::to_writer(&mut self.buffer, value)?)
     }
 
-    /// Ends a line. It fails once the output has closed, which is the sign to stop.
+    /// Ends a line. In a search it fails once the output has closed, which is the sign to stop.
     #[inline]
     pub fn end_line(&mut self) -> io::Result<()> {
         self.buffer.push(b'\n');
@@ -153,7 +159,14 @@ impl Output<'_> {
 
     /// As [`Output::trouble`], for a message that names its place.
     pub fn complain(&mut self, message: impl Display) {
-        self.complaints.push(message.to_string());
+        self.complaints
+            .push(Complaint::Trouble(message.to_string()));
+    }
+
+    /// Says that something at `place` was not read. A gate that would pass then exits with 2.
+    #[allow(dead_code)]
+    pub fn unread(&mut self, place: &str, message: impl Display) {
+        (self.complaints).push(Complaint::Unread(format!("{place}: {message}")));
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! Puts the output of jobs in order, and shows progress.
 
-use super::{BUFFER_BYTES, Output, complain};
-use crate::Global;
+use super::{BUFFER_BYTES, Complaint, Output, complain};
+use crate::{Global, Purpose};
 use indicatif::ProgressBar;
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
@@ -12,6 +12,15 @@ use std::time::{Duration, Instant};
 const HELD_BYTES: usize = 16 << 20;
 const PROGRESS_DELAY: Duration = Duration::from_millis(500);
 
+/// Why the results of a run may not be all that there is.
+#[derive(Clone, Copy, Default)]
+pub struct Gaps {
+    /// Something could not be read or understood.
+    pub trouble: bool,
+    /// Something that is no fault, such as machine code, was passed over.
+    pub unread: bool,
+}
+
 pub struct Printer {
     pub(super) color: bool,
     pub(super) terminal: bool,
@@ -20,14 +29,15 @@ pub struct Printer {
 }
 
 struct Queue {
+    purpose: Purpose,
     /// The job that may print.
     turn: usize,
     jobs: usize,
-    finished: BTreeMap<usize, (Vec<u8>, Vec<String>)>,
+    finished: BTreeMap<usize, (Vec<u8>, Vec<Complaint>)>,
     finished_bytes: usize,
     /// The output of small jobs, gathered to save system calls.
     gathered: Vec<u8>,
-    had_trouble: bool,
+    gaps: Gaps,
     failure: Option<io::Error>,
     /// When a progress bar is due, if there is a terminal to show it on.
     progress_from: Option<Instant>,
@@ -35,14 +45,15 @@ struct Queue {
 }
 
 impl Printer {
-    pub fn new(global: &Global) -> Self {
+    pub fn new(global: &Global, purpose: Purpose) -> Self {
         let queue = Queue {
+            purpose,
             turn: 0,
             jobs: 0,
             finished: BTreeMap::new(),
             finished_bytes: 0,
             gathered: Vec::new(),
-            had_trouble: false,
+            gaps: Gaps::default(),
             failure: None,
             progress_from: io::stderr()
                 .is_terminal()
@@ -66,7 +77,7 @@ impl Printer {
         global: &Global,
         write: impl FnOnce(&mut Output<'_>) -> io::Result<T>,
     ) -> io::Result<T> {
-        let printer = Self::new(global);
+        let printer = Self::new(global, Purpose::Gate);
         let result = write(&mut printer.output(0));
         printer.finish().and(result)
     }
@@ -87,32 +98,34 @@ impl Printer {
         }
     }
 
+    /// Whether the remaining jobs are still worth doing.
     pub fn is_open(&self) -> bool {
-        self.lock().failure.is_none()
+        self.lock().reason_to_stop().is_none()
     }
 
-    /// Whether any job had trouble.
-    pub fn finish(self) -> io::Result<bool> {
+    /// Prints the rest. A gate's verdict stands even if no one reads its output.
+    pub fn finish(self) -> io::Result<Gaps> {
         let mut queue = self.lock();
         queue.progress.take().inspect(ProgressBar::finish_and_clear);
         queue.write(&[]);
-        queue.failure.take().map_or(Ok(queue.had_trouble), Err)
+        let is_gate = queue.purpose == Purpose::Gate;
+        let matters = |failure: &io::Error| !is_gate || failure.kind() != io::ErrorKind::BrokenPipe;
+        (queue.failure.take().filter(matters)).map_or(Ok(queue.gaps), Err)
     }
 
     /// Prints and empties `buffer` if it is this job's turn.
     pub(super) fn offer(&self, job: usize, buffer: &mut Vec<u8>) -> io::Result<()> {
         let mut queue = self.wait_for_room(job, buffer.len());
-        if queue.turn == job {
+        if queue.turn == job || queue.failure.is_some() {
             queue.write(buffer);
             buffer.clear();
         }
         queue
-            .failure
-            .as_ref()
-            .map_or(Ok(()), |failure| Err(failure.kind().into()))
+            .reason_to_stop()
+            .map_or(Ok(()), |kind| Err(kind.into()))
     }
 
-    pub(super) fn complete(&self, job: usize, buffer: Vec<u8>, complaints: Vec<String>) {
+    pub(super) fn complete(&self, job: usize, buffer: Vec<u8>, complaints: Vec<Complaint>) {
         let mut guard = self.wait_for_room(job, buffer.len());
         let queue = &mut *guard;
         queue.finished_bytes += buffer.len();
@@ -128,11 +141,8 @@ impl Printer {
             } else {
                 queue.gathered.extend_from_slice(&buffer);
             }
-            if queue.failure.is_none() {
-                queue.had_trouble |= !complaints.is_empty();
-                complaints
-                    .iter()
-                    .for_each(|message| queue.without_progress(|| complain(message)));
+            if queue.reason_to_stop().is_none() {
+                complaints.into_iter().for_each(|it| queue.report(it));
             }
         }
         queue.show_progress();
@@ -156,6 +166,26 @@ impl Printer {
 }
 
 impl Queue {
+    /// A search ends with its output. A gate goes on, and what it prints is dropped.
+    fn reason_to_stop(&self) -> Option<io::ErrorKind> {
+        let failure = self.failure.as_ref().map(io::Error::kind);
+        failure.filter(|_| self.purpose == Purpose::Search)
+    }
+
+    fn report(&mut self, complaint: Complaint) {
+        let message = match complaint {
+            Complaint::Trouble(message) => {
+                self.gaps.trouble = true;
+                message
+            }
+            Complaint::Unread(message) => {
+                self.gaps.unread = true;
+                format!("not read: {message}")
+            }
+        };
+        self.without_progress(|| complain(&message));
+    }
+
     /// Writes what was gathered, then `bytes`.
     fn write(&mut self, bytes: &[u8]) {
         if self.failure.is_none() && self.gathered.len() + bytes.len() > 0 {

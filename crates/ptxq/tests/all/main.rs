@@ -12,6 +12,7 @@ mod explain;
 mod extract;
 mod find;
 mod fmt;
+mod gates;
 mod install;
 mod ls;
 mod lsp;

@@ -4,7 +4,7 @@ mod json;
 mod text;
 
 use super::selection::Selection;
-use crate::input::{Input, Inputs, Sides};
+use crate::input::{Input, Inputs, Narrowing, Sides};
 use crate::output::Output;
 use crate::{Global, Status};
 use ptx_tree::diff::{self, Subject};
@@ -18,9 +18,8 @@ pub struct Args {
     old: PathBuf,
     /// What to compare it with
     new: PathBuf,
-    /// Of a compiled input, read only the modules for these architectures, such as sm_90a
-    #[arg(long, value_name = "ARCH", value_delimiter = ',')]
-    arch: Vec<String>,
+    #[command(flatten)]
+    narrowing: Narrowing,
     #[command(flatten)]
     selection: Selection,
     /// Show N unchanged lines around each change
@@ -44,7 +43,7 @@ impl Args {
     pub fn run(self, global: &Global) -> anyhow::Result<Status> {
         let inputs = Inputs {
             paths: vec![self.old.clone(), self.new.clone()],
-            arch: self.arch.clone(),
+            narrowing: self.narrowing.clone(),
         };
         let run =
             inputs.for_each_pair(global, &|parser, pair, out| self.compare(parser, pair, out))?;

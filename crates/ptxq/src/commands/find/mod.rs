@@ -6,7 +6,7 @@ mod json;
 use super::selection::{Selection, readable_name};
 use crate::input::{Input, Inputs};
 use crate::output::{self, LinePrinter, Listing, Output};
-use crate::{Global, Status};
+use crate::{Global, Purpose, Status};
 use expect::Expected;
 use json::JsonPrinter;
 use ptx_tree::find::{Filter, Found, Pattern, Search};
@@ -60,9 +60,10 @@ impl Args {
     pub fn run(self, global: &Global) -> anyhow::Result<Status> {
         let search = Search::new(self.pattern.clone());
         let search = self.filters.iter().cloned().fold(search, Search::only);
+        let purpose = self.expect.map_or(Purpose::Search, |_| Purpose::Gate);
         let run = self
             .inputs
-            .for_each(global, Parser::new, |parser, input, out| {
+            .for_each_as(purpose, global, Parser::new, |parser, input, out| {
                 let module = input.parse(parser, out);
                 let is_empty = || {
                     module
