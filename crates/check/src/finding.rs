@@ -1,7 +1,13 @@
-//! What the checker reports.
+//! What the checker and the linter report.
+
+mod record;
+mod source;
+
+pub use record::FindingRecord;
+pub use source::{Frame, Frames};
 
 use ptx_isa_table as isa;
-use ptx_tree_records::Span;
+use ptx_tree_records::{Module, Span};
 use serde::Serialize;
 
 /// One mistake.
@@ -10,7 +16,7 @@ use serde::Serialize;
 pub struct Finding {
     /// The kind of mistake.
     pub code: Code,
-    /// Whether ptxas is sure to refuse it.
+    /// Whether it fails a gate.
     pub severity: Severity,
     /// The text at fault, or the empty span where something is missing.
     pub span: Span,
@@ -22,15 +28,34 @@ pub struct Finding {
     pub fix: Option<Fix>,
     /// Another place that bears on it, such as a declaration.
     pub related: Option<Related>,
+    /// The evidence, such as an address.
+    pub notes: Vec<Note>,
+    /// The function that it is in, as mangled.
+    pub function: Option<String>,
+    /// The line that was compiled to it, and the calls that this was inlined at.
+    pub source: Option<Frames>,
+    /// For a lint: how many loops are around it.
+    pub loop_depth: Option<u32>,
+    /// The other places that it stands for, such as unrolled copies.
+    pub copies: Vec<Span>,
+}
+
+/// A piece of evidence.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Note {
+    /// What kind it is, such as `address` or `note`.
+    pub label: &'static str,
+    /// The evidence, on one line.
+    pub text: String,
 }
 
 /// How sure a [`Finding`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
-    /// ptxas refuses it.
+    /// ptxas refuses it; for a lint, it assembles but is wrong, or is denied.
     Error,
-    /// A ptxas that is newer than the ISA table may accept it.
+    /// ptxas may accept it; for a lint, it costs time.
     Warning,
 }
 
@@ -52,8 +77,18 @@ pub struct Related {
     pub message: String,
 }
 
+impl std::fmt::Display for Severity {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        })
+    }
+}
+
 impl Finding {
-    pub(super) fn new(code: impl Into<Code>, span: Span, message: impl Into<String>) -> Self {
+    /// An error with nothing but its message.
+    pub fn new(code: impl Into<Code>, span: Span, message: impl Into<String>) -> Self {
         Self {
             code: code.into(),
             severity: Severity::Error,
@@ -62,15 +97,39 @@ impl Finding {
             help: None,
             fix: None,
             related: None,
+            notes: Vec::new(),
+            function: None,
+            source: None,
+            loop_depth: None,
+            copies: Vec::new(),
         }
     }
 
-    pub(super) fn help(&mut self, help: impl Into<String>) -> &mut Self {
+    /// Fills in the function and the source line from its place in `module`.
+    pub fn locate(&mut self, module: &Module<'_>) {
+        let start = self.span.start;
+        let function = module.function_at(start);
+        self.function = function.map(|function| function.name().to_owned());
+        let item = module.items_before(start.saturating_add(1)).checked_sub(1);
+        let location = item.and_then(|index| module.item(index).location());
+        self.source = location.and_then(Frames::of);
+    }
+
+    /// Adds a piece of evidence.
+    pub fn note(&mut self, label: &'static str, text: impl Into<String>) -> &mut Self {
+        let text = text.into();
+        self.notes.push(Note { label, text });
+        self
+    }
+
+    /// Says how to mend it.
+    pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
         self.help = Some(help.into());
         self
     }
 
-    pub(super) fn fix(&mut self, span: Span, replacement: impl Into<String>) -> &mut Self {
+    /// Offers an edit.
+    pub fn fix(&mut self, span: Span, replacement: impl Into<String>) -> &mut Self {
         let replacement = replacement.into();
         self.fix = Some(Fix { span, replacement });
         self
@@ -85,7 +144,8 @@ impl Finding {
         self
     }
 
-    pub(super) fn related(&mut self, span: Span, message: impl Into<String>) -> &mut Self {
+    /// Points at a second place.
+    pub fn related(&mut self, span: Span, message: impl Into<String>) -> &mut Self {
         let message = message.into();
         self.related = Some(Related { span, message });
         self
@@ -101,6 +161,8 @@ macro_rules! codes {
             $($(#[$doc])* $variant,)*
             /// What the ISA table decides. Directives share its codes for versions and targets.
             Isa(isa::check::Code),
+            /// A lint or a user's rule, by its name.
+            Lint(&'static str),
         }
 
         impl Code {
@@ -109,10 +171,11 @@ macro_rules! codes {
                 match self {
                     $(Self::$variant => $name,)*
                     Self::Isa(code) => code.name(),
+                    Self::Lint(name) => name,
                 }
             }
 
-            /// Every code.
+            /// Every code of the checker.
             pub fn all() -> impl Iterator<Item = Self> {
                 let of_isa = isa::check::Code::ALL.iter().copied().map(Self::Isa);
                 [$(Self::$variant),*].into_iter().chain(of_isa)

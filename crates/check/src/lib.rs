@@ -32,7 +32,7 @@ mod undeclared;
 mod variable;
 mod walk;
 
-pub use finding::{Code, Finding, Fix, Related, Severity};
+pub use finding::{Code, Finding, FindingRecord, Fix, Frame, Frames, Note, Related, Severity};
 pub use requires::{Cause, Requirements, requirements};
 
 use context::Context;
@@ -69,6 +69,7 @@ pub fn check(module: &Module<'_>, options: &Options) -> Vec<Finding> {
         _ => {}
     }
     findings.sort_by_key(|finding| finding.span.start);
+    findings.iter_mut().for_each(|it| it.locate(module));
     findings
 }
 

@@ -1,6 +1,7 @@
 //! The `ptxq` command: arguments, inputs and printing. What it knows of PTX is the library's.
 
 mod commands;
+mod findings;
 mod input;
 mod lsp;
 mod output;

@@ -95,6 +95,13 @@ impl Module<'_> {
     }
 }
 
+impl<'m> Item<'m> {
+    /// The source position that the latest `.loc` gives it.
+    pub fn location(self) -> Option<Location<'m>> {
+        Location::of(self)
+    }
+}
+
 impl<'m> Location<'m> {
     /// How much of a [`Location::chain`] is worth following for every instruction.
     pub const LONGEST_CHAIN: usize = 256;

@@ -25,6 +25,7 @@ fn json_has_the_place_the_fix_and_the_related_place() {
         "message": "`%r2` is past the end of `%r<2>`", "help": "that declares `%r0` to `%r1`",
         "fix": {"line": 6, "column": 14, "start_byte": 70, "end_byte": 71, "replacement": "3"},
         "related": {"line": 6, "column": 11, "start_byte": 67, "end_byte": 72, "message": "declared here"},
+        "function": "k", "source": null, "user_source": null, "notes": [], "loop": null, "copies": [],
     });
     assert_eq!((outcome.status, outcome.json_lines()), (1, vec![expected]));
 }

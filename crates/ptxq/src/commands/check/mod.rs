@@ -1,13 +1,12 @@
 //! `ptxq check`
 
-mod excerpt;
-mod listing;
 mod requires;
 
+use crate::findings::{FindingPrinter, FormatArgs};
 use crate::input::Inputs;
-use crate::{Global, Status};
+use crate::{Global, Purpose, Status};
 use ptx_tree::Parser;
-use ptx_tree::check::{self, Options, Severity};
+use ptx_tree::check::{self, Options};
 use ptx_tree::isa::{Target, Version};
 
 #[derive(clap::Args)]
@@ -21,14 +20,10 @@ pub struct Args {
     #[arg(long, value_name = "VERSION", value_parser = existing_version)]
     ptx_version: Option<Version>,
     /// Print the lowest version and targets that each module needs, and why
-    #[arg(long, conflicts_with_all = ["target", "ptx_version"])]
+    #[arg(long, conflicts_with_all = ["target", "ptx_version", "format"])]
     requires: bool,
-    /// One line a finding, as path:line:column: error[code]: message
-    #[arg(long, conflicts_with = "json")]
-    short: bool,
-    /// One JSON object a finding
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    format: FormatArgs,
 }
 
 fn existing_version(text: &str) -> anyhow::Result<Version> {
@@ -42,32 +37,26 @@ fn existing_version(text: &str) -> anyhow::Result<Version> {
 
 impl Args {
     pub fn run(self, global: &Global) -> anyhow::Result<Status> {
-        let run = self
-            .inputs
-            .for_each(global, Parser::new, |parser, input, out| {
-                let module = parser.parse(input.text());
-                let options = Options {
-                    target: self.target,
-                    version: self.ptx_version,
-                    byte_order_mark: input.source.byte_order_mark,
-                };
-                let findings = match self.requires.then(|| check::requirements(&module)) {
-                    None => check::check(&module, &options),
-                    Some(Err(errors)) => errors,
-                    Some(Ok(needs)) => {
-                        requires::print(&needs, self.json, input, out)?;
-                        return Ok(needs.requirement.targets().next().is_some());
-                    }
-                };
-                match (self.json, self.short) {
-                    (true, _) => listing::print_json(&findings, input, out)?,
-                    (_, true) => listing::print_lines(&findings, input, out)?,
-                    _ => excerpt::print(&findings, input, out)?,
-                }
-                Ok(findings
-                    .iter()
-                    .all(|finding| finding.severity != Severity::Error))
-            })?;
-        Ok(run.status(|clean| !clean.contains(&false)))
+        let printer = FindingPrinter::new(&self.format);
+        let run =
+            self.inputs
+                .for_each_as(Purpose::Gate, global, Parser::new, |parser, input, out| {
+                    let module = parser.parse(input.text());
+                    let options = Options {
+                        target: self.target,
+                        version: self.ptx_version,
+                        byte_order_mark: input.source.byte_order_mark,
+                    };
+                    let findings = match self.requires.then(|| check::requirements(&module)) {
+                        None => check::check(&module, &options),
+                        Some(Err(errors)) => errors,
+                        Some(Ok(needs)) => {
+                            requires::print(&needs, self.format.is_json(), input, out)?;
+                            return Ok(needs.requirement.targets().next().is_some());
+                        }
+                    };
+                    Ok(printer.print(&findings, input, out)?)
+                })?;
+        Ok(printer.finish(&run, global)?)
     }
 }
