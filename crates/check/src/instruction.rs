@@ -2,18 +2,17 @@
 
 use super::call::{self, Calls};
 use super::finding::quoted;
-use super::names::Names;
 use super::operands::Operands;
+use super::symbols::Symbols;
 use super::{Code, Context};
 use ptx_isa_table::check::{Checker, Code as IsaCode, Environment, Place, Problem};
 use ptx_isa_table::{Opcode, Target, Type};
-use ptx_tree_records::{Declaration, Instruction, Module, OperandKind, Span};
+use ptx_tree_records::{ByShape, Declaration, Instruction, Module, OperandKind, Span};
 use ptx_tree_syntax::{Field, Kind, Node};
 
 pub(super) struct Instructions<'m> {
-    pub names: Names<'m>,
-    /// By shape.
-    shapes: Vec<Option<Box<Shape>>>,
+    symbols: Symbols<'m>,
+    shapes: ByShape<Box<Shape>>,
     operands: Operands,
     problems: Vec<Problem>,
     calls: Calls<'m>,
@@ -32,10 +31,10 @@ struct Shape {
 }
 
 impl<'m> Instructions<'m> {
-    pub fn new(module: &Module<'_>) -> Self {
+    pub fn new(module: &'m Module<'m>) -> Self {
         Self {
-            names: Names::default(),
-            shapes: vec![None; module.shape_count()],
+            symbols: Symbols::new(module),
+            shapes: ByShape::new(module),
             operands: Operands::default(),
             problems: Vec::new(),
             calls: Calls::default(),
@@ -44,13 +43,12 @@ impl<'m> Instructions<'m> {
     }
 
     pub fn enter_function(&mut self) {
-        self.names.open_block();
         self.cta_group = None;
     }
 
     #[inline]
     pub fn check(&mut self, instruction: Instruction<'m>, context: &mut Context<'m>) {
-        let slot = &mut self.shapes[instruction.shape_id()];
+        let slot = self.shapes.slot(instruction);
         slot.take_if(|shape| shape.target != context.environment.target);
         let shape = slot.get_or_insert_with(|| Shape::of(instruction, context));
         if !shape.is_plain
@@ -62,7 +60,8 @@ impl<'m> Instructions<'m> {
             // It may be a declaration from another language.
             context.undeclared.doubt_declarations_in(instruction.item());
         }
-        self.operands.read(instruction, &self.names, context);
+        self.symbols.reach(instruction);
+        self.operands.read(instruction, &mut self.symbols, context);
         shape
             .checker
             .check_operands(&self.operands.flat, &mut self.problems);

@@ -1,7 +1,7 @@
 //! Describes an instruction's operands as the ISA table's checker wants them.
 
 use super::finding::quoted;
-use super::names::Names;
+use super::symbols::Symbols;
 use super::{Context, literal};
 use ptx_isa_table::check::{
     Code as IsaCode, Name, Operand as Flat, ParameterKind, Prefix, Selector, Suffix, Symbol,
@@ -26,7 +26,7 @@ impl Operands {
     pub fn read<'m>(
         &mut self,
         instruction: Instruction<'m>,
-        names: &Names<'m>,
+        symbols: &mut Symbols<'m>,
         context: &mut Context<'m>,
     ) {
         self.flat.clear();
@@ -35,7 +35,7 @@ impl Operands {
         let mut reader = Reader {
             operands: self,
             instruction,
-            names,
+            symbols,
             context,
         };
         for part in instruction.syntax().children() {
@@ -71,7 +71,7 @@ impl Operands {
 struct Reader<'a, 'm> {
     operands: &'a mut Operands,
     instruction: Instruction<'m>,
-    names: &'a Names<'m>,
+    symbols: &'a mut Symbols<'m>,
     context: &'a mut Context<'m>,
 }
 
@@ -80,7 +80,7 @@ impl<'m> Reader<'_, 'm> {
         let Some(name) = guard.child(Field::Predicate) else {
             return;
         };
-        let help = match self.names.symbol(name, self.instruction, self.context) {
+        let help = match self.symbols.symbol(name, self.instruction, self.context) {
             None | Some(Symbol::Register { ty: Type::Pred, .. }) => return,
             Some(Symbol::Special(special)) if special.ty() == Type::Pred => {
                 "copy it to a register with `mov.pred` first"
@@ -236,7 +236,7 @@ impl<'m> Reader<'_, 'm> {
 
     #[inline]
     fn name(&mut self, node: Node<'m>, suffix: Option<Suffix>) -> Flat {
-        let symbol = self.names.symbol(node, self.instruction, self.context);
+        let symbol = self.symbols.symbol(node, self.instruction, self.context);
         symbol.map_or(Flat::Unknown, |symbol| {
             Flat::Name(Name {
                 symbol,

@@ -37,13 +37,13 @@ pub(super) struct Variables {
 }
 
 impl Variables {
-    /// Checks one declaration, and returns its variables.
+    /// Checks one declaration.
     pub fn check<'m>(
         &mut self,
         declaration: ptx_tree_records::Variables<'m>,
         place: Place,
         context: &mut Context<'m>,
-    ) -> impl Iterator<Item = Variable<'m>> + use<'m> {
+    ) {
         let verdict = declaration
             .iter()
             .enumerate()
@@ -61,7 +61,6 @@ impl Variables {
             fault.report(context);
             context.undeclared.doubt_declarations_in(declaration.item());
         });
-        declaration.iter()
     }
 
     fn count_constant_bytes(&mut self, variable: Variable<'_>, context: &mut Context<'_>) {

@@ -8,7 +8,7 @@ use super::header::Header;
 use super::instruction::Instructions;
 use super::variable::Variables;
 use super::{Code, Context, directive, duplicate, literal, spelling};
-use ptx_tree_records::{Directive, Function, FunctionKind, Instruction, Item, Span};
+use ptx_tree_records::{ByShape, Directive, Function, FunctionKind, Instruction, Item, Span};
 use ptx_tree_syntax::{Field, Kind};
 
 /// Where a statement stands.
@@ -22,8 +22,7 @@ pub(super) enum Place {
 struct Walk<'m> {
     /// The open blocks.
     places: Vec<Place>,
-    /// By shape.
-    is_well_spelled: Vec<bool>,
+    is_well_spelled: ByShape<bool>,
     /// Of a run of misplaced statements only the first is reported.
     follows_misplaced: bool,
     header: Header,
@@ -37,7 +36,7 @@ pub(super) fn walk(context: &mut Context<'_>) {
     let module = context.module;
     let mut walk = Walk {
         places: Vec::new(),
-        is_well_spelled: vec![false; module.shape_count()],
+        is_well_spelled: ByShape::new(module),
         follows_misplaced: false,
         header: Header::default(),
         instructions: Instructions::new(module),
@@ -83,7 +82,7 @@ impl<'m> Walk<'m> {
             return item.extent().end - 1;
         }
         self.follows_misplaced = false;
-        let is_well_spelled = &mut self.is_well_spelled[item.shape_id()];
+        let is_well_spelled = self.is_well_spelled.get(item, || false);
         *is_well_spelled = *is_well_spelled || spelling::check(item.node(), context);
         let is_well_spelled = *is_well_spelled;
         match kind {
@@ -92,14 +91,8 @@ impl<'m> Walk<'m> {
                     self.instructions.check(instruction, context);
                 }
             }
-            Kind::OpenBrace => {
-                self.places.push(place);
-                self.instructions.names.open_block();
-            }
-            Kind::CloseBrace => {
-                self.places.pop();
-                self.instructions.names.close_block();
-            }
+            Kind::OpenBrace => self.places.push(place),
+            Kind::CloseBrace => drop(self.places.pop()),
             Kind::DataDirective if is_well_spelled && debug::is_plain_byte(item.node()) => {}
             _ if is_well_spelled && literal::check_all(item.node(), context) => {
                 self.directive(item, place, context);
@@ -121,13 +114,8 @@ impl<'m> Walk<'m> {
     fn directive(&mut self, item: Item<'m>, place: Place, context: &mut Context<'m>) {
         match item.kind() {
             Kind::VariableDeclaration => {
-                for variable in self.variables.check(
-                    ptx_tree_records::Variables::from_item(item),
-                    place,
-                    context,
-                ) {
-                    self.instructions.names.declare(variable);
-                }
+                self.variables
+                    .check(ptx_tree_records::Variables::from_item(item), place, context);
             }
             Kind::Function => {
                 // Only at module scope may a prototype do without its `;`.

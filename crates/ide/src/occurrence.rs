@@ -82,6 +82,7 @@ impl<'m> Word<'m> {
             matches!(declaration, Declaration::Variable(range) if range.count().is_some());
         split_index(self.node.text())
             .1
+            .map(u64::from)
             .filter(|_| is_range && declaration.name().span() != self.node.span())
     }
 }

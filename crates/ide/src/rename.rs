@@ -111,8 +111,8 @@ fn is_in_label_range(module: &Module<'_>, label: &str) -> bool {
         let ptx_tree_records::DirectiveKind::BranchTargets(_, targets) = directive.kind() else {
             return false;
         };
-        targets
-            .iter()
-            .any(|(name, count)| name.as_str() == stem && count.is_some_and(|count| index < count))
+        targets.iter().any(|(name, count)| {
+            name.as_str() == stem && count.is_some_and(|count| u64::from(index) < count)
+        })
     })
 }

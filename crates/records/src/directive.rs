@@ -1,7 +1,10 @@
 //! Directives that declare no function and no variable.
 
 use super::operand::offset;
-use super::{Constant, Data, Item, Module, Name, Scope, Signature, Statement, Symbol, unquoted};
+use super::{
+    Constant, Data, Declaration, Item, Label, Module, Name, Scope, Signature, Statement, Symbol,
+    unquoted,
+};
 use crate::Span;
 use ptx_isa_table::{Target, Version};
 use ptx_tree_syntax::{Field, Kind, Node};
@@ -207,6 +210,30 @@ impl<'m> Directive<'m> {
     /// The names that are visible here.
     pub fn scope(self) -> Scope<'m> {
         Scope::at(self.0)
+    }
+
+    /// The labels that a `.branchtargets` lists, ranges spelled out, less any that are missing.
+    pub fn branch_targets(self) -> Vec<Label<'m>> {
+        let targets = self.syntax().children_in(Field::Target);
+        targets.flat_map(|target| self.labels_of(target)).collect()
+    }
+
+    /// Those of one of its targets: a name or a range.
+    pub fn labels_of(self, target: Node<'m>) -> Vec<Label<'m>> {
+        let label = |name: &str| match self.scope().resolve(name)? {
+            Declaration::Label(label) => Some(label),
+            _ => None,
+        };
+        let Some((stem, count)) = target
+            .child(Field::Name)
+            .zip(Constant::literal(target, Field::Count))
+        else {
+            return Vec::from_iter(label(target.text()));
+        };
+        // Stopping at the first gap bounds the work by the labels that exist.
+        (0..count)
+            .map_while(|index| label(&format!("{}{index}", stem.text())))
+            .collect()
     }
 
     fn read(self) -> Option<DirectiveKind<'m>> {

@@ -118,13 +118,7 @@ impl<'m> Signature<'m> {
             .last()
     }
 
-    /// The results, then the parameters.
-    pub(super) fn variables(self) -> impl Iterator<Item = Variable<'m>> {
-        self.list(Field::Results)
-            .chain(self.list(Field::Parameters))
-    }
-
-    fn list(self, field: Field) -> impl Iterator<Item = Variable<'m>> + Clone {
+    pub(crate) fn list(self, field: Field) -> impl Iterator<Item = Variable<'m>> + Clone {
         let nodes = self
             .0
             .node()

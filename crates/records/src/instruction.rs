@@ -9,6 +9,7 @@ use ptx_tree_syntax::{Annotate, Field, Kind, Node};
 pub(crate) struct ShapeFacts {
     instruction: Option<InstructionFacts>,
     pub(super) declares_percent_symbol: bool,
+    pub(super) mentions: std::sync::OnceLock<Box<[super::Mention]>>,
 }
 
 struct InstructionFacts {
@@ -33,8 +34,8 @@ impl Annotate for Decoder {
             };
         }
         ShapeFacts {
-            instruction: None,
             declares_percent_symbol: declares_percent_symbol(node),
+            ..ShapeFacts::default()
         }
     }
 }
@@ -272,25 +273,8 @@ impl<'m> Instruction<'m> {
     /// Every name that it uses, the guard first, with what it does to what is named. A name
     /// inside brackets is only read, whatever happens to the memory.
     pub fn names(self) -> impl Iterator<Item = (Name<'m>, Role)> + Clone {
-        let guard = self.guard().map(|guard| (guard.predicate, Role::Read));
-        let of_operands = self
-            .operands()
-            .enumerate()
-            .flat_map(move |(index, operand)| {
-                let node = operand.syntax();
-                let is_address = matches!(
-                    node.kind(),
-                    Kind::Address | Kind::HandleAddress | Kind::ArrayElement
-                );
-                let role = if is_address {
-                    Role::Read
-                } else {
-                    self.operand_role(index)
-                };
-                let names = node.descendants().filter(|node| node.kind().is_name());
-                names.map(move |name| (Name::new(self.item, name), role))
-            });
-        guard.into_iter().chain(of_operands)
+        let mentions = self.item.mentions().iter();
+        mentions.filter_map(move |&mention| Some((self.item.name(mention), mention.role?)))
     }
 
     /// The registers that it reads, special ones and the guard included.

@@ -142,6 +142,13 @@ impl Module<'_> {
     }
 }
 
+impl<'m> From<crate::Instruction<'m>> for Item<'m> {
+    #[inline]
+    fn from(instruction: crate::Instruction<'m>) -> Self {
+        instruction.item
+    }
+}
+
 macro_rules! whole_items {
     ($($record:ident),*) => {$(
         impl<'m> $record<'m> {

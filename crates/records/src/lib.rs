@@ -1,5 +1,6 @@
 //! Typed records. Each is a small `Copy` view of a [`Module`], and reads its text on demand.
 
+mod by_shape;
 mod constant;
 mod data;
 #[cfg(feature = "demangle")]
@@ -13,7 +14,10 @@ mod initializer;
 mod instruction;
 mod item;
 mod location;
+mod mention;
 mod module;
+mod name;
+mod names;
 mod operand;
 mod scope;
 #[cfg(feature = "demangle")]
@@ -24,6 +28,7 @@ mod statement;
 mod tags;
 mod variable;
 
+pub use by_shape::ByShape;
 pub use constant::{Constant, ConstantError, ConstantErrorKind};
 pub use data::{Data, Datum, Section};
 pub use directive::{Directive, DirectiveKind, Header, Loc, SourceFile, SourcePosition};
@@ -31,9 +36,11 @@ pub use function::{Function, FunctionDirective, FunctionKind, Parameter, Signatu
 pub use initializer::{Initializer, InitializerList};
 pub use instruction::{Call, Guard, Instruction};
 pub use location::Location;
+pub use mention::Mention;
+pub use name::{Declaration, Name, Referent, split_index};
+pub use names::{NameId, Names};
 pub use operand::{Address, Axis, Operand, OperandKind, Register, Special, Symbol};
-pub use scope::split_index;
-pub use scope::{Declaration, Name, Scope};
+pub use scope::Scope;
 pub use statement::{Block, Label, Statement};
 pub use variable::{Attribute, Linkage, Pointer, Variable, Variables};
 

@@ -1,7 +1,6 @@
 //! Operands.
 
-use super::scope::Class;
-use super::{Constant, Item, Name};
+use super::{Constant, Item, Name, Referent};
 use ptx_isa_table::SpecialRegister;
 use ptx_tree_syntax::{Field, Kind, Node};
 
@@ -209,8 +208,8 @@ pub(super) fn offset(node: Node<'_>) -> Option<i64> {
 }
 
 fn named<'m>(name: Name<'m>, selector: Option<&'m str>, offset: i64) -> Option<OperandKind<'m>> {
-    Some(match name.class() {
-        Class::Special(register) => {
+    Some(match name.referent() {
+        Referent::Special(register) => {
             let axis = match selector {
                 None => None,
                 Some(".x" | ".r") => Some(Axis::X),
@@ -226,9 +225,11 @@ fn named<'m>(name: Name<'m>, selector: Option<&'m str>, offset: i64) -> Option<O
                 offset,
             })
         }
-        Class::Symbol if selector.is_none() => OperandKind::Symbol(Symbol { name, offset }),
+        other if selector.is_none() && !other.is_register() => {
+            OperandKind::Symbol(Symbol { name, offset })
+        }
         // Only a register has components.
-        Class::Symbol | Class::Register => OperandKind::Register(Register {
+        _ => OperandKind::Register(Register {
             name,
             selector,
             offset,

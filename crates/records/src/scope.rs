@@ -1,129 +1,15 @@
-//! Names, and the declarations that they resolve to.
+//! Which declaration a name means at a place, by ptxas's rules.
 
-use super::variable::Storage;
-use super::{Directive, Function, Item, Label, Module, Signature, Variable, Variables};
-use crate::Span;
+use crate::variable::Storage;
+use crate::{
+    Declaration, Directive, Function, Item, Label, Module, Name, Signature, Span, Variable,
+    Variables, split_index,
+};
 use hashbrown::HashTable;
-use ptx_isa_table::{SpecialRegister, StateSpace};
-use ptx_tree_syntax::{Field, Kind, Node};
+use ptx_isa_table::SpecialRegister;
+use ptx_tree_syntax::{Field, Kind};
 use std::hash::BuildHasher;
-
-/// A name where it is written.
-#[derive(Clone, Copy)]
-pub struct Name<'m> {
-    pub(super) text: &'m str,
-    module: &'m Module<'m>,
-    item: u32,
-    start: u32,
-}
-
-pub(super) enum Class {
-    Register,
-    Special(SpecialRegister),
-    Symbol,
-}
-
-impl<'m> Name<'m> {
-    /// The name that `node`, a token of `item`, spells.
-    #[inline]
-    pub fn new(item: Item<'m>, node: Node<'m>) -> Self {
-        let span = node.span();
-        Self {
-            text: &node.source()[span.range()],
-            module: item.module,
-            item: item.index,
-            start: span.start,
-        }
-    }
-
-    /// The name in a field of `parent`, or an empty one if damage took it.
-    #[inline]
-    pub(super) fn of(item: Item<'m>, parent: Node<'m>, field: Field) -> Self {
-        let empty = || Self {
-            text: "",
-            ..Self::new(item, parent)
-        };
-        parent
-            .child(field)
-            .map_or_else(empty, |name| Self::new(item, name))
-    }
-
-    /// The name itself.
-    #[inline]
-    pub fn as_str(self) -> &'m str {
-        self.text
-    }
-
-    /// Where it stands.
-    #[inline]
-    pub fn span(self) -> Span {
-        Span {
-            start: self.start,
-            end: self.start + self.text.len() as u32,
-        }
-    }
-
-    /// What it names here. Special registers have no declaration.
-    #[inline]
-    pub fn resolve(self) -> Option<Declaration<'m>> {
-        Scope::at(self.module.item(self.item)).resolve(self.text)
-    }
-
-    /// Whether it names a register, special or not.
-    pub fn is_register(self) -> bool {
-        !matches!(self.class(), Class::Symbol)
-    }
-
-    pub(super) fn class(self) -> Class {
-        match self.resolve() {
-            Some(Declaration::Variable(variable)) if variable.space() == Some(StateSpace::Reg) => {
-                Class::Register
-            }
-            Some(_) => Class::Symbol,
-            None => match self.text.as_bytes() {
-                [b'%', rest @ ..] => {
-                    // Inline assembly doubles the sign.
-                    let plain = &self.text[usize::from(rest.starts_with(b"%"))..];
-                    SpecialRegister::from_name(plain).map_or(Class::Register, Class::Special)
-                }
-                [b'$', b'0'..=b'9' | b'{', ..] => Class::Register,
-                _ => Class::Symbol,
-            },
-        }
-    }
-}
-
-impl std::fmt::Debug for Name<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.text.fmt(f)
-    }
-}
-
-/// What a name can stand for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Declaration<'m> {
-    /// A variable, register or parameter. `%r12` resolves to `%r<20>`.
-    Variable(Variable<'m>),
-    /// A kernel or function.
-    Function(Function<'m>),
-    /// A label.
-    Label(Label<'m>),
-    /// A `.branchtargets`, `.calltargets` or `.callprototype`.
-    Directive(Directive<'m>),
-}
-
-impl<'m> Declaration<'m> {
-    /// The name where it is declared; for a range, the stem.
-    pub fn name(self) -> Name<'m> {
-        let (item, node) = match self {
-            Self::Variable(variable) => (variable.item, variable.syntax()),
-            Self::Function(Function(item))
-            | Self::Label(Label(item))
-            | Self::Directive(Directive(item)) => (item, item.node()),
-        };
-        Name::of(item, node, Field::Name)
-    }
-}
+use std::ops::Range;
 
 /// The names that are visible at one statement.
 #[derive(Clone, Copy)]
@@ -131,6 +17,7 @@ pub struct Scope<'m> {
     module: &'m Module<'m>,
     block: Option<u32>,
     item: u32,
+    offset: u32,
 }
 
 impl<'m> Scope<'m> {
@@ -141,40 +28,80 @@ impl<'m> Scope<'m> {
             module: item.module,
             block: item.module.tree.block_around(item.index),
             item: item.index,
+            offset: u32::MAX,
         }
     }
 
-    /// The innermost declaration of `name` that precedes this place. Labels may also follow it.
-    /// A function resolves to its definition, wherever that is.
+    /// The scope at one offset of `item`, where its later names are not declared yet.
+    #[inline]
+    pub(crate) fn within(item: Item<'m>, offset: u32) -> Self {
+        Self {
+            offset,
+            ..Self::at(item)
+        }
+    }
+
+    /// The innermost declaration of `name` that precedes this place. A label may also follow it,
+    /// but then hides no variable, function or special register. A function resolves to its
+    /// definition, wherever that is.
     #[inline]
     pub fn resolve(self, name: &str) -> Option<Declaration<'m>> {
-        let scopes = self.module.scopes();
+        Some(self.module.declaration(self.binding(name)?))
+    }
+
+    #[inline]
+    pub(crate) fn binding(self, name: &str) -> Option<Binding> {
+        let (scopes, text) = (self.module.scopes(), self.module.text());
         let (stem, index) = split_index(name);
-        let is_visible = |entry: &&Entry| entry.item <= self.item || entry.kind == Kind::Label;
+        let bind = |entry: &Entry, member| {
+            Some(Binding {
+                entry: entry.definition,
+                member,
+            })
+        };
+        let mut later_label: Option<&Entry> = None;
         let mut block = self.block;
         loop {
-            let in_range = index.and_then(|index| {
-                let entry = scopes.find(self.module.text(), (block, true, stem));
-                entry
-                    .filter(|entry| entry.count.is_some_and(|count| index < count))
-                    .filter(is_visible)
-            });
-            let exact = || {
-                scopes
-                    .find(self.module.text(), (block, false, name))
-                    .filter(is_visible)
-            };
-            if let Some(entry) = in_range.or_else(exact) {
-                return Some(scopes.entries[entry.definition as usize].declaration(self.module));
+            if let Some(index) = index
+                && let Some(range) = scopes.find(text, (block, true, stem))
+                && range.count > Some(index.into())
+                && self.follows(range)
+            {
+                return bind(range, Some(index));
             }
-            block = self.module.tree.blocks[block? as usize].parent;
+            match scopes.find(text, (block, false, name)) {
+                Some(entry) if self.follows(entry) => {
+                    // Only a label of this very block wins over an earlier one further out.
+                    let own = later_label.filter(|own| own.block == self.block);
+                    let own = own.filter(|_| entry.kind == Kind::Label);
+                    return bind(own.unwrap_or(entry), None);
+                }
+                Some(entry) if entry.kind == Kind::Label => {
+                    later_label = later_label.or(Some(entry))
+                }
+                _ => {}
+            }
+            match block {
+                Some(inner) => block = self.module.tree.blocks[inner as usize].parent,
+                None => break,
+            }
         }
+        bind(
+            later_label.filter(|_| SpecialRegister::from_name(name).is_none())?,
+            None,
+        )
+    }
+
+    #[inline]
+    fn follows(self, entry: &Entry) -> bool {
+        (entry.item, entry.name.start) <= (self.item, self.offset)
     }
 
     /// The same scope with what is declared further down visible too.
     pub fn with_later_declarations(self) -> Self {
         Self {
             item: u32::MAX,
+            offset: u32::MAX,
             ..self
         }
     }
@@ -184,17 +111,41 @@ impl<'m> Scope<'m> {
         let blocks: Vec<_> = self.module.tree.blocks_outward(self.block).collect();
         (self.module.scopes().entries.iter())
             .filter(move |entry| entry.block.is_none_or(|block| blocks.contains(&block)))
-            .filter(move |entry| entry.item <= self.item || entry.kind == Kind::Label)
+            .filter(move |entry| self.follows(entry) || entry.kind == Kind::Label)
             .map(move |entry| entry.declaration(self.module))
     }
 }
 
-/// All trailing digits are the index: `%r03` is `%r3`.
-#[inline]
-pub fn split_index(name: &str) -> (&str, Option<u64>) {
-    let digits = name.bytes().rev().take_while(u8::is_ascii_digit).count();
-    let (stem, index) = name.split_at(name.len() - digits);
-    (stem, index.parse().ok())
+/// An entry of the module's [`Scopes`], and for a range the member that is meant.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Binding {
+    pub entry: u32,
+    pub member: Option<u32>,
+}
+
+/// A range whose members are all that its stem can mean, in the items that follow it in its block.
+pub(crate) struct UnshadowedRange<'m> {
+    pub entry: u32,
+    pub stem: &'m str,
+    pub count: u64,
+    pub items: Range<u32>,
+}
+
+impl Declaration<'_> {
+    /// The text of the block that it is declared in; for the module's own scope, all of it.
+    pub fn scope_span(self) -> Span {
+        let name = self.name();
+        let module = name.item().module;
+        let block = module
+            .scopes()
+            .declaring(name)
+            .and_then(|entry| entry.block);
+        block.map_or(Span::from(0..module.text().len()), |block| {
+            let braces = module.tree.blocks[block as usize];
+            let start = module.tree.header_of(braces).unwrap_or(braces.open);
+            Span::at(module.tree.start(start)).cover(module.item(braces.close).node().span())
+        })
+    }
 }
 
 impl Module<'_> {
@@ -204,6 +155,7 @@ impl Module<'_> {
             module: self,
             block: None,
             item: u32::MAX,
+            offset: u32::MAX,
         }
     }
 
@@ -214,6 +166,7 @@ impl Module<'_> {
             module: self,
             block: self.tree.block_around(next),
             item: next.saturating_sub(1),
+            offset: u32::MAX,
         }
     }
 
@@ -237,6 +190,55 @@ impl Module<'_> {
     }
 
     #[inline]
+    pub(crate) fn declaration(&self, binding: Binding) -> Declaration<'_> {
+        self.scopes().entries[binding.entry as usize].declaration(self)
+    }
+
+    /// What `name` declares, if it stands where it does so.
+    pub(crate) fn declared_by(&self, name: Name<'_>) -> Option<Binding> {
+        let scopes = self.scopes();
+        let first = scopes.declaring(name)?.first;
+        Some(Binding {
+            entry: scopes.entries[first as usize].definition,
+            member: None,
+        })
+    }
+
+    /// Up to `most` of the ranges that `items` declare.
+    pub(crate) fn unshadowed_ranges(
+        &self,
+        items: Range<u32>,
+        most: usize,
+    ) -> Vec<UnshadowedRange<'_>> {
+        let all = &self.scopes().entries;
+        let [start, end] =
+            [items.start, items.end].map(|item| all.partition_point(|entry| entry.item < item));
+        let entries = (start as u32..).zip(&all[start..end]);
+        let name = |entry: &Entry| &self.text()[entry.name.range()];
+        let ranges = entries.clone().filter_map(|(id, entry)| {
+            let close = entry
+                .block
+                .map(|block| self.tree.blocks[block as usize].close);
+            Some(UnshadowedRange {
+                entry: id,
+                count: entry
+                    .count
+                    .filter(|_| entry.first == id && entry.definition == id)?,
+                stem: name(entry),
+                items: entry.item + 1..close.unwrap_or(items.end),
+            })
+        });
+        let mut ranges = Vec::from_iter(ranges.take(most));
+        for (id, entry) in entries {
+            let (stem, index) = split_index(name(entry));
+            if index.is_some() || entry.count.is_some() {
+                ranges.retain(|range| range.entry == id || range.stem != stem);
+            }
+        }
+        ranges
+    }
+
+    #[inline]
     fn scopes(&self) -> &Scopes {
         self.scopes.get_or_init(|| Scopes::of(self))
     }
@@ -247,6 +249,7 @@ type Key<'a> = (Option<u32>, bool, &'a str);
 
 #[derive(Default)]
 pub(super) struct Scopes {
+    /// In source order.
     entries: Vec<Entry>,
     /// The first entry with each key.
     index: HashTable<u32>,
@@ -261,6 +264,8 @@ struct Entry {
     item: u32,
     kind: Kind,
     variable: Option<(u32, Storage)>,
+    /// The first entry of the same name in the same scope.
+    first: u32,
     /// The entry that uses of this one resolve to.
     definition: u32,
 }
@@ -328,14 +333,15 @@ impl Scopes {
                         .for_each(|variable| scopes.add(block, Declaration::Variable(variable)));
                 }
                 Kind::Function => {
-                    scopes.add(block, Declaration::Function(Function(item)));
                     // Parameters share the body's outermost scope.
-                    for parameter in Signature(item)
-                        .variables()
-                        .filter(|_| tree.has_body(item.index))
-                    {
-                        scopes.add(Some(next_block), Declaration::Variable(parameter));
-                    }
+                    let add_list = |scopes: &mut Self, field| {
+                        for parameter in Signature(item).list(field).filter(|_| item.has_body()) {
+                            scopes.add(Some(next_block), Declaration::Variable(parameter));
+                        }
+                    };
+                    add_list(&mut scopes, Field::Results);
+                    scopes.add(block, Declaration::Function(Function(item)));
+                    add_list(&mut scopes, Field::Parameters);
                 }
                 _ => {}
             }
@@ -348,7 +354,7 @@ impl Scopes {
         if matches!(name.text, "" | "_") {
             return;
         }
-        let (module, id) = (name.module, self.entries.len() as u32);
+        let (module, id) = (name.item().module, self.entries.len() as u32);
         let variable = match declaration {
             Declaration::Variable(variable) => Some(variable),
             _ => None,
@@ -357,9 +363,10 @@ impl Scopes {
             block,
             name: name.span(),
             count: variable.and_then(Variable::count),
-            item: name.item,
-            kind: module.tree.kind(name.item),
+            item: name.item().index,
+            kind: name.item().kind(),
             variable: variable.map(|variable| (variable.node, variable.storage)),
+            first: id,
             definition: id,
         };
         let Self {
@@ -376,7 +383,7 @@ impl Scopes {
             |id| hasher.hash_one(key_of(id)),
         );
         let first = *slot.or_insert(id).get();
-        entries.push(entry);
+        entries.push(Entry { first, ..entry });
         if first != id {
             repeats.push((first, id));
             let completes = match (entries[first as usize].declaration(module), declaration) {
@@ -392,6 +399,12 @@ impl Scopes {
                 entries[first as usize].definition = id;
             }
         }
+    }
+
+    fn declaring(&self, name: Name<'_>) -> Option<&Entry> {
+        let start = |entry: &Entry| entry.name.start;
+        let index = self.entries.binary_search_by_key(&name.span().start, start);
+        Some(&self.entries[index.ok()?])
     }
 
     #[inline]

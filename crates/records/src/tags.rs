@@ -1,6 +1,6 @@
 //! Code navigation tags, from tree-sitter-tags run on one statement of each shape.
 
-use crate::{Module, Span};
+use crate::{ByShape, Module, Span};
 use ptx_tree_syntax::{self as syntax, Field, Kind, Node, Sample};
 use std::sync::LazyLock;
 use tree_sitter_tags::{TagsConfiguration, TagsContext};
@@ -47,7 +47,7 @@ impl Module<'_> {
     /// The functions, module variables and direct calls, in source order.
     pub fn tags(&self) -> Vec<Tag<'_>> {
         let mut context = TagsContext::new();
-        let mut by_shape: Vec<Option<Vec<ShapeTag>>> = vec![None; self.tree.shape_count()];
+        let mut by_shape = ByShape::new(self);
         let mut tags = Vec::new();
         for item in self.items(0..self.tree.len()) {
             // A sample stands at the top of a module of its own, where every variable is tagged.
@@ -56,8 +56,7 @@ impl Module<'_> {
             {
                 continue;
             }
-            let found = by_shape[self.tree.shape_id(item.index)]
-                .get_or_insert_with(|| shape_tags(&mut context, item.node()));
+            let found = by_shape.get(item, || shape_tags(&mut context, item.node()));
             tags.extend(found.iter().map(|&ShapeTag { token, kind, role }| {
                 let name = item.node().at(token);
                 Tag {

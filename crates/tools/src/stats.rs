@@ -13,7 +13,8 @@ use foldhash::HashMap;
 use ptx_isa_table::{Access, Family, StateSpace};
 use ptx_tree_analysis::flow::CallGraph;
 use ptx_tree_records::{
-    Declaration, Function, FunctionKind, Instruction, Location, Module, Statement, Variable,
+    ByShape, Declaration, Function, FunctionKind, Instruction, Location, Module, Statement,
+    Variable,
 };
 use serde::Serialize;
 use std::cell::OnceCell;
@@ -129,9 +130,9 @@ impl<'m> ShapeFacts<'m> {
 /// Works out [`Stats`], and keeps what the functions of one module have in common.
 pub struct Counter<'m> {
     module: &'m Module<'m>,
-    facts: Vec<Option<ShapeFacts<'m>>>,
+    facts: ByShape<ShapeFacts<'m>>,
     /// For each shape; all 0 between functions.
-    counts: Vec<u64>,
+    counts: ByShape<u64>,
     /// None if shared variables are only ever declared in kernels.
     graph: OnceCell<Option<CallGraph<'m>>>,
     declared_shared: HashMap<Function<'m>, Vec<Variable<'m>>>,
@@ -142,8 +143,8 @@ impl<'m> Counter<'m> {
     pub fn new(module: &'m Module<'m>) -> Self {
         Self {
             module,
-            facts: vec![None; module.shape_count()],
-            counts: vec![0; module.shape_count()],
+            facts: ByShape::new(module),
+            counts: ByShape::new(module),
             graph: OnceCell::new(),
             declared_shared: shared_variables_of_funcs(module),
         }
@@ -162,7 +163,7 @@ impl<'m> Counter<'m> {
                     copies.push((ShapeFacts::of(copy), 1))
                 }
                 Statement::Instruction(instruction) => {
-                    let count = &mut self.counts[instruction.shape_id()];
+                    let count = self.counts.get(instruction, || 0);
                     *count += 1;
                     firsts.extend((*count == 1).then_some(instruction));
                 }
@@ -172,8 +173,8 @@ impl<'m> Counter<'m> {
         }
         let mut shapes = copies;
         shapes.extend(firsts.into_iter().map(|first| {
-            let facts = self.facts[first.shape_id()].get_or_insert_with(|| ShapeFacts::of(first));
-            (*facts, std::mem::take(&mut self.counts[first.shape_id()]))
+            let facts = self.facts.get(first, || ShapeFacts::of(first));
+            (*facts, std::mem::take(self.counts.get(first, || 0)))
         }));
         variables.extend(self.shared_variables_elsewhere(function));
         let in_space = |space| variables.iter().filter(move |it| it.space() == Some(space));

@@ -3,8 +3,8 @@
 use foldhash::{HashMap, HashSet};
 use ptx_isa_table::{Opcode, StateSpace};
 use ptx_tree_records::{
-    Declaration, DirectiveKind, Function, FunctionKind, Instruction, Module, Name, Signature,
-    Statement, Variable,
+    ByShape, Declaration, DirectiveKind, Function, FunctionKind, Instruction, Module, Name,
+    Signature, Statement, Variable,
 };
 use ptx_tree_syntax::{Field, Kind};
 
@@ -61,7 +61,7 @@ impl<'m> CallGraph<'m> {
                 address_taken: HashMap::default(),
             },
             module,
-            symbol_nodes: vec![None; module.shape_count()],
+            symbol_nodes: ByShape::new(module),
             seen: HashSet::default(),
             taken: HashSet::default(),
             lists_read: HashSet::default(),
@@ -166,7 +166,7 @@ struct Builder<'m> {
     graph: CallGraph<'m>,
     module: &'m Module<'m>,
     /// For each shape, the nodes that may name a function or variable.
-    symbol_nodes: Vec<Option<Box<[u32]>>>,
+    symbol_nodes: ByShape<Box<[u32]>>,
     seen: HashSet<(Declaration<'m>, Reference<'m>)>,
     taken: HashSet<Function<'m>>,
     lists_read: HashSet<(Function<'m>, Declaration<'m>)>,
@@ -191,8 +191,7 @@ impl<'m> Builder<'m> {
     }
 
     fn add_instruction(&mut self, function: Function<'m>, instruction: Instruction<'m>) {
-        let shape = instruction.shape_id();
-        let nodes = match self.symbol_nodes[shape].take() {
+        let nodes = match self.symbol_nodes.slot(instruction).take() {
             Some(nodes) => nodes,
             None => self.symbol_nodes_of(instruction),
         };
@@ -208,7 +207,7 @@ impl<'m> Builder<'m> {
                 self.add_targets(function, name);
             }
         }
-        self.symbol_nodes[shape] = Some(nodes);
+        *self.symbol_nodes.slot(instruction) = Some(nodes);
     }
 
     fn symbol_nodes_of(&self, instruction: Instruction<'m>) -> Box<[u32]> {

@@ -3,7 +3,7 @@
 use super::{BasicBlock, Edge, EdgeKind};
 use foldhash::HashMap;
 use ptx_isa_table::Opcode;
-use ptx_tree_records::{Declaration, Directive, DirectiveKind, Instruction, Label, Name};
+use ptx_tree_records::{Declaration, Instruction, Label, Name};
 
 /// A place that is branched to, as an instruction's index, with a label that stands there.
 type Target<'m> = (usize, Label<'m>);
@@ -38,7 +38,7 @@ impl<'m> Jumps<'m> {
                 Some(Declaration::Label(label)) => target(label).map(Jump::Label),
                 Some(declaration @ Declaration::Directive(list)) => {
                     let table = *table_indices.entry(list).or_insert_with(|| {
-                        let labels = listed_labels(list).into_iter();
+                        let labels = list.branch_targets().into_iter();
                         let mut targets = Vec::from_iter(labels.filter_map(target));
                         targets.sort_by_key(|target| target.0);
                         targets.dedup_by_key(|target| target.0);
@@ -155,24 +155,4 @@ fn destination(instruction: Instruction<'_>) -> Option<Declaration<'_>> {
     let is_branch = matches!(instruction.opcode(), Opcode::Bra | Opcode::Brx);
     let name = is_branch.then(|| instruction.operands().last())??;
     instruction.scope().resolve(name.text())
-}
-
-fn listed_labels(list: Directive<'_>) -> Vec<Label<'_>> {
-    let DirectiveKind::BranchTargets(_, targets) = list.kind() else {
-        return Vec::new();
-    };
-    let label = |name: &str| match list.scope().resolve(name)? {
-        Declaration::Label(label) => Some(label),
-        _ => None,
-    };
-    let mut labels = Vec::new();
-    for (name, count) in targets {
-        let stem = name.as_str();
-        match count {
-            None => labels.extend(label(stem)),
-            // Stopping at the first gap bounds the work by the labels that exist.
-            Some(count) => labels.extend((0..count).map_while(|n| label(&format!("{stem}{n}")))),
-        }
-    }
-    labels
 }

@@ -129,7 +129,7 @@ impl<'m> Locals<'m> {
     }
 
     fn resolve(&mut self, name: Name<'m>) -> Option<u32> {
-        let (text, index) = (name.as_str(), split_index(name.as_str()).1);
+        let (text, index) = (name.as_str(), split_index(name.as_str()).1.map(u64::from));
         let Some(declaration) = name.resolve() else {
             // Without a number it may be a special register that the table lacks; `%1` is an
             // operand of inline assembly.

@@ -20,7 +20,7 @@ pub use pattern::Pattern;
 
 use foldhash::HashSet;
 use ptx_tree_analysis::flow::ControlFlow;
-use ptx_tree_records::{Function, Instruction, Module};
+use ptx_tree_records::{ByShape, Function, Instruction, Module};
 use std::cell::OnceCell;
 
 /// What is wrong with a [`Pattern`] or a [`Filter`].
@@ -71,12 +71,11 @@ impl Search {
         functions: Option<&[Function<'m>]>,
     ) -> impl Iterator<Item = Found<'m>> + use<'_, 'm> {
         let functions: Option<HashSet<_>> = functions.map(|all| all.iter().copied().collect());
-        let mut verdicts = vec![None; module.shape_count()];
+        let mut verdicts = ByShape::new(module);
         let mut place = Place::new(module);
         let mut is_wanted = false;
         module.instructions().filter_map(move |instruction| {
-            let verdict = &mut verdicts[instruction.shape_id()];
-            let verdict = *verdict.get_or_insert_with(|| self.judge_shape(instruction));
+            let verdict = *verdicts.get(instruction, || self.judge_shape(instruction));
             if verdict == Verdict::No {
                 return None;
             }

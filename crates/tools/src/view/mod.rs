@@ -21,7 +21,7 @@ mod highlight;
 pub use highlight::Highlight;
 
 use foldhash::HashMap;
-use ptx_tree_records::{Module, Span, demangle, short_name};
+use ptx_tree_records::{ByShape, Module, Span, demangle, short_name};
 use ptx_tree_syntax::{Kind, Node};
 use tree_sitter_highlight::Highlighter;
 
@@ -42,8 +42,7 @@ pub struct View<'m> {
     options: Options,
     hidden: Vec<Span>,
     highlighter: Highlighter,
-    /// By shape.
-    marks: Vec<Option<Box<[Mark]>>>,
+    marks: ByShape<Box<[Mark]>>,
     demangled: HashMap<&'m str, Option<String>>,
 }
 
@@ -66,7 +65,7 @@ impl<'m> View<'m> {
             },
             options,
             highlighter: Highlighter::new(),
-            marks: vec![None; module.shape_count()],
+            marks: ByShape::new(module),
             demangled: HashMap::default(),
         }
     }
@@ -101,10 +100,11 @@ impl<'m> View<'m> {
             true => module.items_before(start)..module.items_before(end),
             false => 0..0,
         };
-        for item in items {
-            let statement = module.item(item).node();
-            let marks = self.marks[module.item(item).shape_id()]
-                .get_or_insert_with(|| marks(statement, &self.options, &mut self.highlighter));
+        for item in module.items(items) {
+            let statement = item.node();
+            let marks = self.marks.get(item, || {
+                marks(statement, &self.options, &mut self.highlighter)
+            });
             for mark in marks {
                 let span = statement.at(mark.token).span();
                 if span.end > end {
