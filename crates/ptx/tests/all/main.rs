@@ -1,7 +1,7 @@
 //! Tests of the library through its public interface.
 
-mod check;
 mod container;
+mod curand;
 mod diff;
 mod find;
 mod flow;

@@ -93,9 +93,9 @@ impl Cut<'_> {
                     self.lists_data = true;
                     at + 1
                 }
-                b'"' => match memchr::memchr2(b'"', 0, &bytes[at + 1..]).map(|n| at + n + 1) {
-                    Some(end) if bytes[end] != 0 => self.hole(Hole::String, at..end + 1),
-                    _ => at + 1,
+                b'"' => match tokens::string_end(bytes, at) {
+                    Some(end) => self.hole(Hole::String, at..end),
+                    None => at + 1,
                 },
                 b'/' => match comment(bytes, at) {
                     Some(_) if self.ending == Ending::Line => return last_end,
@@ -124,8 +124,7 @@ impl Cut<'_> {
     }
 
     fn name(&mut self, at: usize, previous: usize) -> usize {
-        let escaped = self.bytes[at..].starts_with(b"%%");
-        let end = word_end(self.bytes, at + 1 + usize::from(escaped));
+        let end = tokens::name_end(self.bytes, at);
         if self.opcode_is_next && !self.follows(previous, b"@!") {
             self.opcode_is_next = false;
             if self.bytes.get(end) != Some(&b':') {
@@ -138,7 +137,7 @@ impl Cut<'_> {
     fn number(&mut self, at: usize, previous: usize) -> usize {
         let starts_item = self.follows(previous, b"{,")
             || (self.ending == Ending::Line && !self.bytes[self.start..previous].contains(&b' '));
-        let mut end = word_end(self.bytes, at + 1);
+        let end = word_end(self.bytes, at + 1);
         if self.lists_data
             && starts_item
             && self.bytes.get(end) == Some(&b',')
@@ -149,19 +148,10 @@ impl Cut<'_> {
         if self.bytes[at] == b'-' {
             return at + 1;
         }
-        if self.bytes.get(end) == Some(&b'.') {
-            end = word_end(self.bytes, end + 1);
-        }
+        let end = tokens::past_fraction(self.bytes, end);
         match tokens::number_hole(&self.bytes[at..end]) {
             Some(hole) => self.hole(hole, at..end),
-            None => self.past_exponent(end),
-        }
-    }
-
-    fn past_exponent(&self, end: usize) -> usize {
-        match self.bytes[end - 1..] {
-            [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => word_end(self.bytes, end + 1),
-            _ => end,
+            None => tokens::past_exponent(self.bytes, end),
         }
     }
 
@@ -169,9 +159,7 @@ impl Cut<'_> {
         let bytes = self.bytes;
         let mut end = word_end(bytes, at + 1);
         if bytes[self.start] != b'.' {
-            while bytes.get(end) == Some(&b':') {
-                end = word_end(bytes, end + 1);
-            }
+            end = tokens::past_colons(bytes, end);
         } else {
             match &bytes[at + 1..end] {
                 b"entry" | b"func" | b"section" => self.ending = Ending::Header,
@@ -192,7 +180,7 @@ impl Cut<'_> {
             }
         }
         if bytes.get(at + 1).is_some_and(u8::is_ascii_digit) {
-            self.past_exponent(end)
+            tokens::past_exponent(bytes, end)
         } else {
             end
         }

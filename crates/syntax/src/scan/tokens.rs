@@ -102,6 +102,43 @@ pub(super) fn word_end(bytes: &[u8], from: usize) -> usize {
         .map_or(bytes.len(), |length| from + length)
 }
 
+/// The end of the name at `at`, which may start with `%` or `%%`.
+#[inline]
+pub(super) fn name_end(bytes: &[u8], at: usize) -> usize {
+    word_end(bytes, at + 1 + usize::from(bytes[at..].starts_with(b"%%")))
+}
+
+/// The end of the number whose first word ends at `end`, before any sign of an exponent.
+#[inline]
+pub(super) fn past_fraction(bytes: &[u8], end: usize) -> usize {
+    match bytes.get(end) {
+        Some(b'.') => word_end(bytes, end + 1),
+        _ => end,
+    }
+}
+
+pub(super) fn past_exponent(bytes: &[u8], end: usize) -> usize {
+    match bytes[end - 1..] {
+        [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => word_end(bytes, end + 1),
+        _ => end,
+    }
+}
+
+/// The end of the modifier whose first word ends at `end`: past `::cta` or `::2:4`.
+#[inline]
+pub(super) fn past_colons(bytes: &[u8], mut end: usize) -> usize {
+    while bytes.get(end) == Some(&b':') {
+        end = word_end(bytes, end + 1);
+    }
+    end
+}
+
+/// The end of the string that opens at `at`, if it is closed.
+pub(super) fn string_end(bytes: &[u8], at: usize) -> Option<usize> {
+    let last = at + 1 + memchr::memchr2(b'"', 0, &bytes[at + 1..])?;
+    (bytes[last] != 0).then_some(last + 1)
+}
+
 /// The end of the line's text, before any carriage returns. No token of the grammar holds a NUL.
 pub(super) fn line_end(bytes: &[u8], from: usize) -> usize {
     let line = &bytes[from..];

@@ -1,8 +1,8 @@
 //! Small files that ptxas accepts, or refuses for one mistake each.
 
 use super::{errors, fixed, fixture, line_of, rows};
-use ptx_tree::check::{Options, check};
-use ptx_tree::{Module, Source};
+use ptx_tree_check::{Options, check};
+use ptx_tree_records::{Module, Source};
 
 #[test]
 fn accepted_files_are_clean() {

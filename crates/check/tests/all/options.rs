@@ -1,8 +1,8 @@
 //! Other headers than the module's own, newer ones, and the lowest that will do.
 
-use ptx_tree::Module;
-use ptx_tree::check::{Options, Severity, check, requirements};
-use ptx_tree::isa::{Target, Version};
+use ptx_isa_table::{Target, Version};
+use ptx_tree_check::{Options, Severity, check, requirements};
+use ptx_tree_records::Module;
 
 fn kernel(version: &str, target: &str, body: &str) -> String {
     let registers = ".reg .pred %p<2>; .reg .b32 %r<2>;";

@@ -2,7 +2,6 @@
 
 use super::errors;
 use ptx_testing::outside;
-use ptx_tree::container;
 
 #[test]
 #[ignore = "needs the corpus: set PTX_SHARED"]
@@ -19,16 +18,5 @@ fn verdicts_on_the_corpus_are_those_of_ptxas() {
             "{row}: {:?}",
             found.first()
         );
-    }
-}
-
-#[test]
-#[ignore = "needs cuRAND: set PTX_CUDA"]
-fn curand_is_clean() {
-    let library = std::fs::read(outside("PTX_CUDA").join("lib/libcurand.so.10")).unwrap();
-    let members = container::members(&library).unwrap().unwrap();
-    assert!(!members.is_empty());
-    for member in members {
-        assert_eq!(errors(member.contents().unwrap()), [], "{}", member.name());
     }
 }

@@ -1,9 +1,9 @@
 //! The finer rules of single instructions.
 
 use super::{errors, rows};
+use ptx_isa_table::{Target, Version};
 use ptx_testing::ptxas;
-use ptx_tree::Module;
-use ptx_tree::isa::{Target, Version};
+use ptx_tree_records::Module;
 
 struct Case {
     /// `ok`, or the code of the one finding.

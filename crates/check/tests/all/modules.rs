@@ -5,9 +5,9 @@
 //! goes in a kernel that has a few registers of each kind.
 
 use super::{errors, rows};
+use ptx_isa_table::{Target, Version};
 use ptx_testing::ptxas;
-use ptx_tree::Module;
-use ptx_tree::isa::{Target, Version};
+use ptx_tree_records::Module;
 
 const REGISTERS: &str =
     ".reg .pred %p<4>; .reg .b16 %h<4>; .reg .b32 %r<4>; .reg .b64 %rd<4>; .reg .f32 %f<4>;";

@@ -10,8 +10,8 @@ mod options;
 mod rules;
 mod table;
 
-use ptx_tree::check::{Finding, Options, Severity, check};
-use ptx_tree::{Locator, Module, Source};
+use ptx_tree_check::{Finding, Options, Severity, check};
+use ptx_tree_records::{Locator, Module, Source};
 use std::path::{Path, PathBuf};
 
 fn fixture(name: &str) -> PathBuf {

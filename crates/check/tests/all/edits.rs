@@ -1,9 +1,9 @@
 //! Makes one seeded edit to a valid instruction.
 
 use fastrand::Rng;
-use ptx_tree::isa::{Target, Type, Version};
-use ptx_tree::syntax::{Field, Kind, Node};
-use ptx_tree::{Module, Span};
+use ptx_isa_table::{Target, Type, Version};
+use ptx_tree_records::{Module, Span};
+use ptx_tree_syntax::{Field, Kind, Node};
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 

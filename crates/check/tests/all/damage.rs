@@ -2,8 +2,8 @@
 
 use super::{errors, fixed, fixture, line_of, rows};
 use fastrand::Rng;
-use ptx_tree::Module;
-use ptx_tree::check::{Code, syntax_errors};
+use ptx_tree_check::{Code, syntax_errors};
+use ptx_tree_records::Module;
 
 fn sample() -> String {
     std::fs::read_to_string(fixture("sample.ptx")).unwrap()

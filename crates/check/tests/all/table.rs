@@ -1,10 +1,10 @@
 //! The ISA table against real instructions, and its own examples against ptxas.
 
 use super::{errors, rows};
+use ptx_isa_table::{self as isa, FormExplanation, Opcode, Role, Target, Version};
 use ptx_testing::ptxas;
 use ptx_testing::{outside, read};
-use ptx_tree::isa::{self, FormExplanation, Opcode, Role, Target, Version};
-use ptx_tree::{Module, container};
+use ptx_tree_records::Module;
 use regex::{Captures, Regex};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -66,20 +66,8 @@ fn every_instruction_of_the_corpus_matches() {
     assert_eq!(found.collect::<BTreeSet<_>>(), BTreeSet::new());
 }
 
-#[test]
-#[ignore = "needs cuRAND: set PTX_CUDA"]
-fn every_instruction_of_curand_matches() {
-    let library = std::fs::read(outside("PTX_CUDA").join("lib/libcurand.so.10")).unwrap();
-    let members = container::members(&library).unwrap().unwrap();
-    assert!(members.len() > 50);
-    for member in members {
-        let found = unmatched(&String::from_utf8_lossy(&member.contents().unwrap()));
-        assert_eq!(found, BTreeSet::new(), "{}", member.name());
-    }
-}
-
 /// The errors of unrelated statements that share a kernel, which may use only one `.cta_group`.
-fn errors_of_each(text: &str) -> Vec<ptx_tree::check::Finding> {
+fn errors_of_each(text: &str) -> Vec<ptx_tree_check::Finding> {
     let mut findings = errors(text);
     findings.retain(|it| !it.message.ends_with("the same `.cta_group`"));
     findings
