@@ -26,6 +26,7 @@ pub struct FormCompiler<'a> {
     pub operands: Vec<Mention>,
     slots: Vec<Slot>,
     ignored: Vec<Code>,
+    counted_by: Code,
     full_addresses: bool,
 }
 
@@ -42,6 +43,7 @@ pub fn compile(head: &Head, rules: &[Line], scope: &Scope, out: &mut Output) -> 
         operands: Vec::new(),
         slots: Vec::new(),
         ignored: Vec::new(),
+        counted_by: "ABSENT".to_owned(),
         full_addresses: false,
     };
     head.line.read(|cursor| compiler.form(head, rules, cursor))
@@ -87,6 +89,7 @@ impl FormCompiler<'_> {
         }
         let rules = self.out.list("Rule", compiled);
         let parameters = self.parameters(&self.operands.clone())?;
+        let effects = self.effects()?;
         let slots = self.slot_list(name_parts);
         if let Some(words) = self.out.ignored_by.get(opcode).filter(|_| name_parts == 0) {
             self.ignored.extend_from_slice(words);
@@ -95,11 +98,12 @@ impl FormCompiler<'_> {
         let form = format!(
             "Form{{opcode:Opcode::{},family:Family::{},syntax:{},summary:{},\
              name_parts:{name_parts},slots:{slots},parameters:{parameters},rules:{rules},\
-             ignored:{ignored},moves:{moves},full_addresses:{}}}",
+             effects:{effects},ignored:{ignored},moves:{moves},counted_by:{},full_addresses:{}}}",
             variant(opcode),
             variant(head.family),
             self.out.text(&syntax(&head.line.text)),
             self.out.text(head.summary),
+            self.counted_by,
             self.full_addresses,
         );
         self.out
@@ -184,6 +188,11 @@ impl FormCompiler<'_> {
         self.out.list("Slot", slots)
     }
 
+    pub fn offers(&self, modifier: &str) -> bool {
+        let mut members = self.slots.iter().flat_map(|slot| &slot.members);
+        members.any(|member| member.modifier == modifier)
+    }
+
     pub fn own_slot(&self, name: &str) -> Option<usize> {
         self.slots
             .iter()
@@ -213,6 +222,10 @@ impl FormCompiler<'_> {
             "require" => format!("Require({})", self.condition(cursor, line)?),
             "forbid" => format!("Forbid({})", self.condition(cursor, line)?),
             "ignores" => return self.ignore(cursor).map(|()| None),
+            "moves_bytes" => {
+                self.counted_by = self.operand_number(cursor)?;
+                return Ok(None);
+            }
             "full_addresses" => {
                 self.full_addresses = true;
                 return Ok(None);

@@ -1,6 +1,7 @@
 //! Compiles `table/*.isa`, whose notation `table/README.md` describes, into static Rust data.
 
 mod condition;
+mod effect;
 mod form;
 mod operand;
 mod output;

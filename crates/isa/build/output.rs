@@ -7,11 +7,12 @@ use std::fmt::Write;
 pub type Code = String;
 
 /// The entry types of `src/table.rs` that lists are made of.
-const POOLS: [&str; 17] = [
+const POOLS: [&str; 18] = [
     "Accept",
     "Alternative",
     "Choice",
     "Clause",
+    "EffectRow",
     "Expression",
     "NumberCase",
     "OperandCase",

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::effect::EFFECT_WORDS;
 use crate::output::{Code, Output};
 use crate::tokens::{Cursor, Line, Result, Token, expand};
 
@@ -20,6 +21,7 @@ struct Layer {
     meanings: HashMap<String, String>,
     operands: HashMap<String, Vec<Line>>,
     numbers: HashMap<String, Vec<Line>>,
+    effects: Vec<Line>,
 }
 
 #[derive(Clone, Default)]
@@ -28,7 +30,7 @@ pub struct Scope {
     pub groups: HashMap<String, Vec<Line>>,
 }
 
-const RULE_WORDS: [&str; 8] = [
+const RULE_WORDS: [&str; 9] = [
     "needs",
     "removed",
     "require",
@@ -36,6 +38,7 @@ const RULE_WORDS: [&str; 8] = [
     "ordered",
     "ignores",
     "moves",
+    "moves_bytes",
     "full_addresses",
 ];
 
@@ -70,6 +73,11 @@ impl Scope {
             .ok_or_else(|| format!("number `{name}` is not defined"))
     }
 
+    /// The lines of every effect in force, the latest block's first.
+    pub fn effects(&self) -> impl Iterator<Item = &Line> {
+        self.layers.iter().rev().flat_map(|layer| &layer.effects)
+    }
+
     pub fn open(&mut self) {
         self.layers.push(Layer::default());
     }
@@ -90,6 +98,10 @@ impl Scope {
     pub fn add(&mut self, line: &Line, rules: &mut Vec<Line>, out: &mut Output) -> Result<()> {
         if RULE_WORDS.iter().any(|word| line.starts_with(word)) {
             rules.push(line.clone());
+            return Ok(());
+        }
+        if EFFECT_WORDS.iter().any(|word| line.starts_with(word)) {
+            self.innermost().effects.push(line.clone());
             return Ok(());
         }
         line.read(|cursor| match cursor.0 {

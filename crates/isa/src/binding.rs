@@ -87,6 +87,21 @@ impl Binding {
         parameters.filter_map(|(parameter, shape)| shape.map(|_| parameter))
     }
 
+    /// The index of the operand that stands for parameter `number`, if one does.
+    pub fn operand(&self, number: u8) -> Option<usize> {
+        let number = usize::from(number);
+        self.shapes.get(number)?.as_ref()?;
+        Some(self.shapes[..number].iter().flatten().count())
+    }
+
+    /// Whether no part of the form's name is missing.
+    pub fn has_name(&self) -> bool {
+        let mut parts = self.form.slots[..self.form.name_parts]
+            .iter()
+            .zip(&self.fillings);
+        parts.all(|(slot, filling)| slot.optional || filling.is_some())
+    }
+
     /// The definition of `parameter` that applies; `None` if the operand is absent.
     pub fn case(&self, parameter: &Parameter) -> Option<&'static OperandCase> {
         parameter

@@ -170,7 +170,7 @@ impl Decoded {
     }
 
     /// The nearest form, which is the form itself for a valid instruction.
-    fn binding(&self) -> Option<&Binding> {
+    pub(crate) fn binding(&self) -> Option<&Binding> {
         self.nearest.as_ref().map(|found| &found.binding)
     }
 
@@ -178,6 +178,13 @@ impl Decoded {
     pub fn bits_moved(&self) -> Option<u32> {
         let binding = self.binding()?;
         binding.number(&binding.form.moves)?.try_into().ok()
+    }
+
+    /// The index of the operand that gives the bytes moved, where no modifier does: the size of
+    /// a `cp.async`.
+    pub fn width_operand(&self) -> Option<usize> {
+        let binding = self.binding()?;
+        binding.operand(binding.form.counted_by)
     }
 
     /// Whether it accesses memory by a generic address.

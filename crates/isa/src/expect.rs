@@ -113,7 +113,7 @@ impl Binding {
             .collect()
     }
 
-    fn space(&self, source: &SpaceSource) -> Space {
+    pub fn space(&self, source: &SpaceSource) -> Space {
         match source {
             SpaceSource::Slot(slot) => self.word(*slot).map_or(Space::Generic, Space::Named),
             SpaceSource::Fixed(word) => Space::Named(*word),

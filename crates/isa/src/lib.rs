@@ -1,7 +1,7 @@
 //! The NVIDIA PTX instruction set as data: every form's modifiers, operands and requirements.
 //!
 //! This crate knows no syntax. Hand it the words of an instruction, and it says what they are
-//! ([`Decoded`]), what they mean ([`explain()`], [`complete`]) and what is wrong with them
+//! ([`Decoded`]), what they do ([`effect`]), what they mean ([`explain()`], [`complete`]) and what is wrong with them
 //! ([`check`]).
 //!
 //! ```
@@ -21,6 +21,7 @@ mod binding;
 pub mod check;
 mod complete;
 mod decoded;
+pub mod effect;
 mod example;
 mod expect;
 mod explain;
@@ -33,10 +34,10 @@ mod rules;
 mod special;
 mod table;
 mod target;
-mod usage;
 
 pub use complete::{Completion, complete};
 pub use decoded::{Decoded, OperandShape};
+pub use effect::Access;
 pub use explain::{
     Explanation, FormExplanation, ModifierExplanation, OperandExplanation, SlotExplanation, explain,
 };
@@ -50,4 +51,3 @@ pub use requirement::Requirement;
 pub use special::SpecialRegister;
 pub use table::Form;
 pub use target::{FeatureSet, ParseTargetError, ParseVersionError, Target, Version};
-pub use usage::Access;

@@ -8,6 +8,7 @@ use std::marker::PhantomData;
 use std::marker::PhantomData as P;
 use std::ops::Deref;
 
+use crate::effect::{Control, Direction, Fence, MbarrierAction, Memory, Queue, Step, Threads};
 use crate::target::FeatureSet;
 use crate::{Family, Opcode, Role, Target, Type, TypeClass, Version};
 
@@ -99,9 +100,12 @@ pub struct Form {
     pub(crate) slots: List<Slot>,
     pub(crate) parameters: List<Parameter>,
     pub(crate) rules: List<Rule>,
+    pub(crate) effects: List<EffectRow>,
     /// Modifiers that mean nothing here, but that ptxas lets pass.
     pub(crate) ignored: List<Word>,
     pub(crate) moves: Expression,
+    /// The operand that gives the bytes moved, in place of `moves`.
+    pub(crate) counted_by: u8,
     /// Its global and generic addresses must be as wide as the module's.
     pub(crate) full_addresses: bool,
 }
@@ -205,6 +209,45 @@ pub(crate) enum Effect {
     Removed(Needs),
     Require(Condition),
     Forbid(Condition),
+}
+
+pub(crate) struct EffectRow {
+    pub when: Condition,
+    pub does: Does,
+}
+
+/// Each `u8` is the position of a parameter.
+pub(crate) enum Does {
+    Memory(MemoryRow),
+    Flow(Control),
+    Barrier {
+        threads: Threads,
+        arrives: bool,
+        waits: bool,
+        number: u8,
+        count: u8,
+    },
+    Mbarrier(MbarrierAction, u8),
+    Fence(Fence),
+    Aligned(Threads),
+    Members(u8),
+    Async(Queue, Step, u8),
+    Carry(Role),
+    TensorCore,
+    OnlyMoves,
+}
+
+pub(crate) struct MemoryRow {
+    pub direction: Direction,
+    pub operand: u8,
+    /// For a handle or descriptor; an address has its own.
+    pub space: Option<Memory>,
+    /// At most one expression.
+    pub bytes: List<Expression>,
+    /// The parameter that counts the bytes, in place of `bytes`.
+    pub size: u8,
+    /// At most one expression.
+    pub lanes: List<Expression>,
 }
 
 /// Holds when any clause does, or when there are none.

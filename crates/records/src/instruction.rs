@@ -224,28 +224,19 @@ impl<'m> Instruction<'m> {
         })
     }
 
+    /// The operand at `index`, such as one that an [effect](ptx_isa_table::effect) names.
+    #[inline]
+    pub fn operand_at(self, index: usize) -> Option<Operand<'m>> {
+        let (item, node) = (self.item, *self.facts.operands.get(index)?);
+        Some(Operand { item, node })
+    }
+
     /// The operand that its form calls `name`, such as `membermask`.
     pub fn operand(self, name: &str) -> Option<Operand<'m>> {
         let mut operands = self.operands().enumerate();
         operands
             .find(|(index, _)| self.operand_name(*index) == Some(name))
             .map(|(_, operand)| operand)
-    }
-
-    /// The bits that one thread moves: [`Decoded::bits_moved`], or what `cp.async` copies.
-    #[inline]
-    pub fn width(self) -> Option<u32> {
-        if self.width_is_fixed() {
-            return self.bits_moved();
-        }
-        let bytes = super::Constant::evaluate(self.operand("cp-size")?.syntax()).ok()?;
-        u32::try_from(bytes.as_u64()?).ok()?.checked_mul(8)
-    }
-
-    /// Whether every instruction of its shape has the same [`Instruction::width`].
-    #[inline]
-    pub fn width_is_fixed(self) -> bool {
-        self.opcode() != Opcode::Cp
     }
 
     /// The name of its first state space, or `generic` if it uses a generic address.

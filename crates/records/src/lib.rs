@@ -1,5 +1,6 @@
 //! Typed records. Each is a small `Copy` view of a [`Module`], and reads its text on demand.
 
+mod access;
 mod by_shape;
 mod constant;
 mod data;
@@ -28,6 +29,7 @@ mod statement;
 mod tags;
 mod variable;
 
+pub use access::MemoryAccess;
 pub use by_shape::ByShape;
 pub use constant::{Constant, ConstantError, ConstantErrorKind};
 pub use data::{Data, Datum, Section};

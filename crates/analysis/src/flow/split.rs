@@ -2,7 +2,7 @@
 
 use super::{BasicBlock, Edge, EdgeKind};
 use foldhash::HashMap;
-use ptx_isa_table::Opcode;
+use ptx_isa_table::effect::Control;
 use ptx_tree_records::{Declaration, Instruction, Label, Name};
 
 /// A place that is branched to, as an instruction's index, with a label that stands there.
@@ -140,19 +140,18 @@ pub(super) fn blocks<'m>(
 }
 
 fn leaves(instruction: Instruction<'_>) -> bool {
-    matches!(
-        instruction.opcode(),
-        Opcode::Ret | Opcode::Exit | Opcode::Trap
-    )
+    instruction.control().is_some_and(Control::leaves)
 }
 
 fn ends_block(instruction: Instruction<'_>) -> bool {
-    matches!(instruction.opcode(), Opcode::Bra | Opcode::Brx) || leaves(instruction)
+    instruction
+        .control()
+        .is_some_and(|it| it.is_branch() || it.leaves())
 }
 
 /// What the last operand of a branch names.
 fn destination(instruction: Instruction<'_>) -> Option<Declaration<'_>> {
-    let is_branch = matches!(instruction.opcode(), Opcode::Bra | Opcode::Brx);
+    let is_branch = instruction.control().is_some_and(Control::is_branch);
     let name = is_branch.then(|| instruction.operands().last())??;
     instruction.scope().resolve(name.text())
 }
