@@ -1,9 +1,12 @@
 //! Basic blocks and the edges between them.
 
+use super::order::Order;
 use super::{Loop, loops, split};
+use crate::lists::Lists;
 use foldhash::HashMap;
 use ptx_tree_records::{Declaration, Function, Instruction, Label, Module, Name, Statement};
 use std::ops::Range;
+use std::sync::OnceLock;
 
 /// The control-flow graph of one function. Blocks and loops are known by their indices.
 #[derive(Clone, Debug)]
@@ -11,6 +14,8 @@ pub struct ControlFlow<'m> {
     instructions: Vec<Instruction<'m>>,
     blocks: Vec<BasicBlock<'m>>,
     loops: Vec<Loop>,
+    predecessors: OnceLock<Lists<usize>>,
+    order: OnceLock<Order>,
 }
 
 /// Instructions that run one after another. A guard on other than a branch, `ret`, `exit` or
@@ -64,6 +69,16 @@ impl<'m> BasicBlock<'m> {
             .map(|label| Declaration::Label(label).name())
             .or(self.table)
     }
+
+    /// The blocks that it leads to, each once.
+    pub fn targets(&self) -> impl DoubleEndedIterator<Item = usize> + Clone {
+        // Only the last edge, to the next block, can repeat another.
+        let edges = match self.successors.split_last() {
+            Some((last, rest)) if rest.iter().any(|edge| edge.to == last.to) => rest,
+            _ => &self.successors,
+        };
+        edges.iter().map(|edge| edge.to)
+    }
 }
 
 impl<'m> ControlFlow<'m> {
@@ -111,15 +126,74 @@ impl<'m> ControlFlow<'m> {
 
     /// The block that holds an instruction of this graph.
     pub fn block_of(&self, instruction: Instruction<'_>) -> Option<&BasicBlock<'m>> {
-        let item = instruction.item().index;
-        let index = self
-            .instructions
-            .binary_search_by_key(&item, |it| it.item().index)
-            .ok()?;
-        self.blocks.get(
-            self.blocks
-                .partition_point(|block| block.instructions.end <= index),
-        )
+        self.blocks.get(self.block_at(self.index_of(instruction)?))
+    }
+
+    /// An instruction's place in [`ControlFlow::instructions`].
+    pub fn index_of(&self, instruction: Instruction<'_>) -> Option<usize> {
+        let item = |instruction: &Instruction<'_>| instruction.item().index;
+        self.instructions
+            .binary_search_by_key(&item(&instruction), item)
+            .ok()
+    }
+
+    /// The block that holds the instruction at `index`.
+    pub fn block_at(&self, index: usize) -> usize {
+        self.blocks
+            .partition_point(|block| block.instructions.end <= index)
+    }
+
+    /// The reachable blocks that lead to `block`, ascending and each once.
+    pub fn predecessors(&self, block: usize) -> &[usize] {
+        let lists = self.predecessors.get_or_init(|| {
+            let reachable = self
+                .blocks
+                .iter()
+                .enumerate()
+                .filter(|(_, block)| block.reachable);
+            let edges =
+                reachable.flat_map(|(from, block)| block.targets().map(move |to| (to, from)));
+            Lists::grouped(self.blocks.len(), edges)
+        });
+        lists.get(block)
+    }
+
+    /// The reachable blocks, each loop's together and its header first. Every edge leads forward
+    /// in it, but for back edges and side entries of irreducible loops.
+    pub fn order(&self) -> &[usize] {
+        &self.ordered().blocks
+    }
+
+    /// A block's place in [`ControlFlow::order`]; `usize::MAX` if it is unreachable.
+    #[inline]
+    pub fn rank(&self, block: usize) -> usize {
+        self.ordered().ranks[block]
+    }
+
+    /// The part of [`ControlFlow::order`] that a loop takes, with the loops inside it.
+    #[inline]
+    pub fn loop_ranks(&self, index: usize) -> Range<usize> {
+        self.rank(self.loops[index].header)..self.ordered().loop_ends[index]
+    }
+
+    /// Whether a block is in the loop at `index`, at any depth.
+    #[inline]
+    pub fn loop_contains(&self, index: usize, block: usize) -> bool {
+        self.loop_ranks(index).contains(&self.rank(block))
+    }
+
+    /// The loop whose header is `block`.
+    #[inline]
+    pub fn loop_headed_by(&self, block: usize) -> Option<usize> {
+        self.blocks[block]
+            .innermost_loop
+            .filter(|&index| self.loops[index].header == block)
+    }
+
+    #[inline]
+    fn ordered(&self) -> &Order {
+        self.order
+            .get_or_init(|| Order::of(&self.blocks, &self.loops))
     }
 
     /// How many loops are around a block.
@@ -146,6 +220,8 @@ impl<'m> ControlFlow<'m> {
             instructions,
             blocks,
             loops,
+            predecessors: OnceLock::new(),
+            order: OnceLock::new(),
         }
     }
 }

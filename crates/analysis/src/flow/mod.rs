@@ -12,9 +12,12 @@
 
 mod blocks;
 mod calls;
+mod dominators;
 mod loops;
+mod order;
 mod split;
 
 pub use blocks::{BasicBlock, ControlFlow, Edge, EdgeKind};
 pub use calls::{CallGraph, Reference, ReferenceKind};
+pub use dominators::Dominators;
 pub use loops::Loop;

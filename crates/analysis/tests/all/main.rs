@@ -1,0 +1,3 @@
+//! The analysis, held to plain definitions and to compiled kernels.
+
+mod data;
