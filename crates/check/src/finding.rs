@@ -36,6 +36,8 @@ pub struct Finding {
     pub source: Option<Frames>,
     /// For a lint: how many loops are around it.
     pub loop_depth: Option<u32>,
+    /// For a lint: how bad it is among those of its code, such as the ways of a bank conflict.
+    pub cost: u64,
     /// The other places that it stands for, such as unrolled copies.
     pub copies: Vec<Span>,
 }
@@ -101,6 +103,7 @@ impl Finding {
             function: None,
             source: None,
             loop_depth: None,
+            cost: 0,
             copies: Vec::new(),
         }
     }

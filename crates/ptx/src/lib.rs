@@ -39,6 +39,7 @@
 //! | Get basic blocks, loops and the call graph | [`flow`] |
 //! | Search by instruction pattern or by tree-sitter query | [`find`], [`query`] |
 //! | Find what ptxas would refuse | [`check`] |
+//! | Find why a kernel is slow or wrong | [`lint`] |
 //! | Lay out, cut down or compare modules | [`format()`], [`extract()`], [`diff`] |
 
 /// The instruction set: opcodes, modifiers, forms, targets and versions.
@@ -55,6 +56,9 @@ pub use ptx_tree_container as container;
 #[cfg(feature = "ide")]
 #[doc(inline)]
 pub use ptx_tree_ide as ide;
+#[cfg(feature = "lint")]
+#[doc(inline)]
+pub use ptx_tree_lint as lint;
 #[cfg(feature = "query")]
 #[doc(inline)]
 pub use ptx_tree_query as query;

@@ -10,6 +10,7 @@ mod explain;
 mod extract;
 mod find;
 mod fmt;
+mod lint;
 mod ls;
 mod lsp;
 mod man;
@@ -43,6 +44,8 @@ pub enum Command {
     Diff(diff::Args),
     /// Report what ptxas would refuse
     Check(check::Args),
+    /// Say why a kernel is slow or wrong, on its source line
+    Lint(lint::Args),
     /// Say what an instruction does, and what it needs
     Explain(explain::Args),
     /// Print PTX with syntax highlighting
@@ -71,6 +74,7 @@ impl Command {
             Self::Extract(args) => args.run(global),
             Self::Explain(args) => args.run(global),
             Self::Check(args) => args.run(global),
+            Self::Lint(args) => args.run(global),
             Self::Cat(args) => args.run(global),
             Self::Tags(args) => args.run(global),
             Self::Lsp(args) => args.run(global),
