@@ -1,8 +1,10 @@
 //! The fast path against stock tree-sitter.
 #![no_main]
 
-#[path = "../../crates/ptx/tests/all/paths/stock.rs"]
+#[path = "../../crates/query/tests/all/stock.rs"]
 mod stock;
+#[path = "../../crates/syntax/tests/all/stock.rs"]
+mod stock_syntax;
 
 use ptx_tree::{Parser, Source, syntax};
 use std::sync::LazyLock;
@@ -20,8 +22,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // The second copy is made of twins, and the padding lets its last lines be.
     let renumbered = text.replace('1', "8").replace('0', "1");
     for text in [text.to_string(), format!("{text}\n{renumbered}\n{:64}", "")] {
-        stock::assert_same_syntax(&mut Parser::new(), &text);
-        if let Some(tree) = syntax::parse(&text) {
+        let module = Parser::new().parse(&text);
+        let is_whole = !module.errors().iter().any(|error| error.kind.is_limit());
+        if let Some(tree) = syntax::parse(&text).filter(|_| is_whole) {
+            stock_syntax::assert_same_syntax(&mut Parser::new(), &text);
             PAIRS[bytes.len() % PAIRS.len()].assert_same_matches(&text, &tree);
         }
     }

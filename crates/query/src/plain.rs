@@ -1,7 +1,7 @@
 //! The plain path: stock tree-sitter on the whole text, or on its top-level items apart.
 
 use super::{Match, Query, source_order};
-use ptx_tree_syntax::{self as syntax, Budget, Kind, RECOVERY_GRACE, Tree, parse_within};
+use ptx_tree_syntax::{self as syntax, Budget, Kind, Tree, parse_within};
 use ptx_tree_syntax::{Span, line_at};
 use std::ops::Range;
 use tree_sitter::{Parser, QueryCursor};
@@ -12,7 +12,7 @@ const PIECE_BYTES: usize = 16 << 10;
 const MARGIN_ITEMS: u32 = 2000;
 const MAX_WINDOW_ERRORS: usize = 100;
 
-/// The matches in source order, or nothing if error recovery ran out of time.
+/// The matches in source order, or nothing if error recovery ran out of steps.
 pub(super) fn search<N: Send + Sync>(
     query: &Query,
     text: &str,
@@ -20,9 +20,13 @@ pub(super) fn search<N: Send + Sync>(
     parallel: bool,
 ) -> Option<Vec<Vec<Match>>> {
     let pieces = pieces(query, text, tree);
-    let budget = Budget::new(RECOVERY_GRACE);
     let search = |parser: &mut Parser, piece: Range<usize>| {
-        let parsed = parse_within(parser, &text.as_bytes()[piece.clone()], &budget).ok()?;
+        let parsed = parse_within(
+            parser,
+            &text.as_bytes()[piece.clone()],
+            &mut Budget::default(),
+        )
+        .ok()?;
         Some(matches_in(
             query,
             text,
@@ -79,11 +83,10 @@ pub(super) fn search_damage<N>(
     {
         return None;
     }
-    let budget = Budget::new(RECOVERY_GRACE);
     let parsed = parse_within(
         &mut syntax::parser(),
         &text.as_bytes()[window.clone()],
-        &budget,
+        &mut Budget::default(),
     )
     .ok()?;
     let root = parsed.root_node();

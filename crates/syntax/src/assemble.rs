@@ -9,15 +9,13 @@ use super::{
 use crate::Span;
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Duration;
-
-/// How long error recovery may stall before the rest of the damaged text is given up.
-pub const RECOVERY_GRACE: Duration = Duration::from_millis(700);
 
 /// Recovery is slow even where it does not stall, so it is given up after more errors than this,
 /// once it has read [`SAMPLE_BYTES`].
 const MAX_ERRORS: usize = 1000;
 const SAMPLE_BYTES: usize = 256 << 10;
+/// Text that recovery skips counts as an error for every so many bytes.
+const SKIPPED_BYTES_PER_ERROR: usize = 128;
 
 impl<A: Annotate> ShapeCache<A> {
     /// The statements of `text`, which may be damaged.
@@ -55,7 +53,7 @@ impl<A: Annotate> ShapeCache<A> {
                 .get(item)
                 .map_or(text.len(), |item| item.start as usize)
         };
-        let budget = Budget::new(RECOVERY_GRACE);
+        let mut budget = Budget::default();
         let (mut recovering, mut bytes_read, mut found, mut done) = (true, 0, 0, 0);
         for doubt in doubts {
             tree.items.extend_from_slice(&scanned[done..doubt.start]);
@@ -71,7 +69,7 @@ impl<A: Annotate> ShapeCache<A> {
                     range,
                     &mut self.parser,
                     &self.annotator,
-                    &budget,
+                    &mut budget,
                 )
             };
             let is_refused =
@@ -80,14 +78,14 @@ impl<A: Annotate> ShapeCache<A> {
             let sample = first_refused..text.floor_char_boundary(first_refused + SAMPLE_BYTES);
             if sample.end + SAMPLE_BYTES < range.end {
                 let mut trial = Tree::default();
-                if read(&mut trial, sample.clone()) && damage(&trial.errors, text) > MAX_ERRORS {
+                if read(&mut trial, sample.clone()) && damage(&trial, 0, 0, text) > MAX_ERRORS {
                     (range.end, recovering) = (sample.end, false);
                 }
             }
             bytes_read += range.len();
-            let earlier = tree.errors.len();
+            let (earlier_items, earlier_errors) = (tree.len(), tree.errors.len());
             let finished = read(tree, range.clone());
-            found += damage(&tree.errors[earlier..], text);
+            found += damage(tree, earlier_items, earlier_errors, text);
             if !finished {
                 recovering = false;
             } else if !recovering || (bytes_read > SAMPLE_BYTES && found > MAX_ERRORS) {
@@ -104,14 +102,19 @@ impl<A: Annotate> ShapeCache<A> {
     }
 }
 
-/// Counts errors. Binary data makes few and long ones, so each stray byte in them counts too.
-fn damage(errors: &[SyntaxError], text: &str) -> usize {
+/// Counts the errors from an item and an error on. Binary data and other languages make few and
+/// long ones, so stray bytes and skipped text count too.
+fn damage<N>(tree: &Tree<N>, first_item: u32, first_error: usize, text: &str) -> usize {
+    let skipped = (first_item..tree.len()).filter(|&item| tree.kind(item) == Kind::Error);
+    let skipped_bytes: usize = skipped.map(|item| tree.node(text, item).text().len()).sum();
     let stray_bytes = |error: &SyntaxError| {
         text[error.span.range()]
             .matches(char::REPLACEMENT_CHARACTER)
             .count()
     };
-    errors.iter().map(|error| 1 + stray_bytes(error)).sum()
+    let errors = tree.errors[first_error..].iter();
+    errors.map(|error| 1 + stray_bytes(error)).sum::<usize>()
+        + skipped_bytes / SKIPPED_BYTES_PER_ERROR
 }
 
 /// Pairs braces. With `scanned`, also gives headers the length of their bodies, and returns the

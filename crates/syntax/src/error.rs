@@ -37,7 +37,7 @@ pub enum SyntaxErrorKind {
     /// Text beyond [`MAX_TEXT_BYTES`].
     #[error("the text is longer than 2 GiB, which is the limit")]
     TooLarge,
-    /// There were too many errors, or recovery grew too slow, so damaged text from here on was not read.
+    /// There were too many errors, or recovery took too many steps, so damaged text from here on was not read.
     #[error("too much damage to recover from; damaged text from here on was not read")]
     TooDamaged,
 }

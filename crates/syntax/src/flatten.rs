@@ -6,8 +6,8 @@ use crate::Span;
 use std::ops::Range;
 use tree_sitter::{Node, Parser, TreeCursor};
 
-/// How far past the first error the text is still read when recovery is given up.
-const READ_PAST_ERROR: usize = 256;
+/// How far past the parser's last report the text is still read when recovery is given up.
+const READ_PAST_REPORT: usize = 256;
 
 /// Appends the statements of `text[range]` to `tree`. False if a limit stopped the work.
 pub(super) fn flatten<A: Annotate>(
@@ -16,15 +16,12 @@ pub(super) fn flatten<A: Annotate>(
     range: Range<usize>,
     parser: &mut Parser,
     annotator: &A,
-    budget: &Budget,
+    budget: &mut Budget,
 ) -> bool {
     let mut text = &text[range.clone()];
     let mut given_up = false;
-    let parsed = parse_within(parser, text.as_bytes(), budget).unwrap_or_else(|first_error| {
-        let end = (first_error + READ_PAST_ERROR).min(text.len());
-        text = &text[..(end..)
-            .find(|&end| text.is_char_boundary(end))
-            .unwrap_or(end)];
+    let parsed = parse_within(parser, text.as_bytes(), budget).unwrap_or_else(|reached| {
+        text = &text[..text.floor_char_boundary(reached + READ_PAST_REPORT)];
         given_up = true;
         parser
             .parse(text, None)

@@ -27,7 +27,6 @@ pub use node::{Children, Node};
 pub use source::Source;
 pub use span::{Locator, Position, Span, line_at};
 
-pub use assemble::RECOVERY_GRACE;
 pub use bounded::{Budget, parse_within};
 pub use node::Point;
 pub use parallel::map_with_parser;
@@ -60,7 +59,7 @@ pub fn parser() -> tree_sitter::Parser {
     parser
 }
 
-/// Stock tree-sitter's tree of `text`, or nothing if error recovery would take too long.
+/// Stock tree-sitter's tree of `text`, or nothing if error recovery would take too many steps.
 pub fn parse(text: &str) -> Option<tree_sitter::Tree> {
-    parse_within(&mut parser(), text.as_bytes(), &Budget::new(RECOVERY_GRACE)).ok()
+    parse_within(&mut parser(), text.as_bytes(), &mut Budget::default()).ok()
 }

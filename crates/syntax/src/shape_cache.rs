@@ -5,8 +5,6 @@ use super::shape::{Annotate, Shape, StandIn};
 use super::{Budget, Kind, parse_within};
 use foldhash::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::Duration;
 
 /// Shapes are parsed in batches of about this many bytes, which bounds tree-sitter's memory.
 const BATCH_BYTES: usize = 64 << 10;
@@ -16,8 +14,6 @@ const REMEMBERED_BYTES: usize = 256 << 10;
 const MAX_SHAPE_BYTES: usize = 128 << 10;
 /// Once this much is refused, the text is too damaged for shapes to be worth trying.
 const MAX_REFUSED_BYTES: usize = 128 << 10;
-/// What is not read in this time is left to the parse of the text as it stands.
-const SHAPE_GRACE: Duration = Duration::from_millis(200);
 
 type Verdict<N> = Option<Arc<Shape<N>>>;
 
@@ -47,11 +43,7 @@ impl<A: Annotate> ShapeCache<A> {
 
     /// The shape of each proposal, if the grammar agrees that it is one statement.
     pub(super) fn judge(&mut self, proposals: &Proposals) -> Vec<Verdict<A::Note>> {
-        let recall = |key: &[u8]| match key {
-            b"{" => Some(Arc::new(Shape::leaf(Kind::OpenBrace, 1))),
-            b"}" => Some(Arc::new(Shape::leaf(Kind::CloseBrace, 1))),
-            _ => self.known.get(key).cloned(),
-        };
+        let recall = |key: &[u8]| brace(key).or_else(|| self.known.get(key).cloned());
         let mut verdicts: Vec<_> = proposals.keys().map(recall).collect();
         let new: Vec<_> = proposals
             .keys()
@@ -70,45 +62,78 @@ impl<A: Annotate> ShapeCache<A> {
                 batch_bytes >= BATCH_BYTES
             })
             .collect();
-        let (annotator, budget) = (&self.annotator, Budget::new(SHAPE_GRACE));
-        let refused_bytes = AtomicUsize::new(0);
-        let parse = |parser: &mut _, batch: &[(usize, &[u8])]| {
-            if refused_bytes.load(Relaxed) > MAX_REFUSED_BYTES {
-                return vec![None; batch.len()];
+        let annotator = &self.annotator;
+        let parse = |parser: &mut _, batch: &[_]| judge_batch(parser, batch, annotator);
+        let (mut waiting, mut wave_size) = (&batches[..], 1);
+        let (mut refused_bytes, mut judged) = (0, 0);
+        // Waves double, so that hopeless text costs little and sound text keeps all cores busy.
+        'waves: while !waiting.is_empty() {
+            let wave;
+            (wave, waiting) = waiting.split_at(wave_size.min(waiting.len()));
+            wave_size *= 2;
+            let parsed =
+                crate::map_with_parser(&mut self.parser, self.parallel, wave.to_vec(), parse);
+            for verdict in parsed.into_iter().flatten() {
+                let (id, key) = new[judged];
+                judged += 1;
+                refused_bytes += if verdict.is_none() { key.len() } else { 0 };
+                verdicts[id] = verdict;
+                if refused_bytes > MAX_REFUSED_BYTES {
+                    // Known shapes go too: what earlier texts taught must change no result.
+                    for (verdict, key) in verdicts.iter_mut().zip(proposals.keys()).skip(id) {
+                        *verdict = brace(key);
+                    }
+                    break 'waves;
+                }
             }
-            let verdicts = parse_batch(parser, batch, annotator, &budget);
-            let refused = batch
-                .iter()
-                .zip(&verdicts)
-                .filter(|(_, verdict)| verdict.is_none());
-            refused_bytes.fetch_add(refused.map(|((_, key), _)| key.len()).sum(), Relaxed);
-            verdicts
-        };
-        let parsed = crate::map_with_parser(&mut self.parser, self.parallel, batches, parse);
+        }
+        self.remember(&new, &verdicts);
+        verdicts
+    }
 
+    fn remember(&mut self, new: &[(usize, &[u8])], verdicts: &[Verdict<A::Note>]) {
         if self.known_bytes > REMEMBERED_BYTES {
             self.known.clear();
             self.known_bytes = 0;
         }
-        for (&(id, key), verdict) in new.iter().zip(parsed.into_iter().flatten()) {
-            if let Some(shape) = verdict
-                .as_ref()
-                .filter(|_| self.known_bytes <= REMEMBERED_BYTES)
+        for &(id, key) in new {
+            if let Some(shape) = &verdicts[id]
+                && self.known_bytes <= REMEMBERED_BYTES
             {
                 self.known.insert(key.into(), Arc::clone(shape));
                 self.known_bytes += key.len();
             }
-            verdicts[id] = verdict;
         }
-        verdicts
     }
+}
+
+fn brace<N: Default>(key: &[u8]) -> Verdict<N> {
+    match key {
+        b"{" => Some(Arc::new(Shape::leaf(Kind::OpenBrace, 1))),
+        b"}" => Some(Arc::new(Shape::leaf(Kind::CloseBrace, 1))),
+        _ => None,
+    }
+}
+
+/// A bad shape can spoil its neighbours, so a shape is refused only when it fails alone.
+fn judge_batch<A: Annotate>(
+    parser: &mut tree_sitter::Parser,
+    batch: &[(usize, &[u8])],
+    annotator: &A,
+) -> Vec<Verdict<A::Note>> {
+    let mut verdicts = parse_batch(parser, batch, annotator);
+    for (verdict, alone) in verdicts.iter_mut().zip(batch.chunks(1)) {
+        if verdict.is_none() && batch.len() > 1 {
+            *verdict = parse_batch(parser, alone, annotator).pop().flatten();
+        }
+    }
+    verdicts
 }
 
 fn parse_batch<A: Annotate>(
     parser: &mut tree_sitter::Parser,
     batch: &[(usize, &[u8])],
     annotator: &A,
-    budget: &Budget,
 ) -> Vec<Verdict<A::Note>> {
     let mut text = Vec::new();
     let mut stand_ins = Vec::new();
@@ -128,7 +153,7 @@ fn parse_batch<A: Annotate>(
         text.push(b'\n');
     }
     let text = String::from_utf8(text).expect("the scan cuts text between characters");
-    let Ok(tree) = parse_within(parser, text.as_bytes(), budget) else {
+    let Ok(tree) = parse_within(parser, text.as_bytes(), &mut Budget::default()) else {
         return vec![None; batch.len()];
     };
 

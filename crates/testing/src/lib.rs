@@ -2,6 +2,7 @@
 
 pub mod assembler;
 pub mod ptxas;
+pub mod texts;
 
 use std::path::{Path, PathBuf};
 

@@ -8,8 +8,7 @@ use crate::finding::quoted;
 use crate::{Code, Finding, Fix};
 use ptx_isa_table::{Opcode, Type, nearest_spelling};
 use ptx_tree_records::{Parser, Span};
-use ptx_tree_syntax::{self as syntax, Budget, RECOVERY_GRACE, parse_within};
-use std::time::Duration;
+use ptx_tree_syntax::{self as syntax, Budget, parse_within};
 
 /// In a longer statement, edits are tried only near the place that tree-sitter blames.
 const SHORT_STATEMENT: usize = 48;
@@ -42,11 +41,7 @@ impl Grammar {
     }
 
     pub fn parses(&mut self, text: &str) -> bool {
-        let tree = parse_within(
-            &mut self.parser,
-            text.as_bytes(),
-            &Budget::new(Duration::ZERO),
-        );
+        let tree = parse_within(&mut self.parser, text.as_bytes(), &mut Budget::default());
         tree.is_ok_and(|tree| !tree.root_node().has_error())
     }
 
@@ -66,21 +61,17 @@ impl Grammar {
     /// The index of the token at which tree-sitter's first error starts.
     fn blame(&mut self, statement: &Statement<'_>) -> usize {
         let text = edited(statement, &[]);
-        let offset = parse_within(
-            &mut self.parser,
-            text.as_bytes(),
-            &Budget::new(RECOVERY_GRACE),
-        )
-        .map(|tree| {
-            let mut node = tree.root_node();
-            while let Some(child) = node
-                .children(&mut node.walk())
-                .find(|it| it.has_error() || it.is_error())
-            {
-                node = child;
-            }
-            node.start_byte()
-        });
+        let offset =
+            parse_within(&mut self.parser, text.as_bytes(), &mut Budget::default()).map(|tree| {
+                let mut node = tree.root_node();
+                while let Some(child) = node
+                    .children(&mut node.walk())
+                    .find(|it| it.has_error() || it.is_error())
+                {
+                    node = child;
+                }
+                node.start_byte()
+            });
         let offset = statement.span().start + offset.unwrap_or_else(|offset| offset) as u32;
         statement
             .tokens

@@ -7,6 +7,5 @@ mod find;
 mod flow;
 mod names;
 mod navigation;
-mod paths;
 mod records;
 mod rewrite;

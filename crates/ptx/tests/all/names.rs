@@ -55,6 +55,21 @@ fn deeply_nested_templates_are_demangled() {
 }
 
 #[test]
+fn malformed_names_cost_nothing_to_those_that_follow() {
+    for unit in [
+        "SaI", "CI1", "UlZ", "StI", "St1aI", "S_I", "IL1a", "cv", "IXsr1a", "StL1aI",
+    ] {
+        for count in [8, 12, 16, 24, 40] {
+            assert_eq!(demangle(&format!("_Z1fI1a{}", unit.repeat(count))), None);
+        }
+    }
+    let nested = format!("_Z1f{}i{}", "N1n1aI".repeat(28), "EE".repeat(28));
+    assert_eq!(demangle(&nested).unwrap().matches("n::a<").count(), 28);
+    let vectors = format!("_Z1fSt6vectorI{}i{}", "S_I".repeat(8), "E".repeat(9));
+    assert_eq!(demangle(&vectors).unwrap().matches("vector<").count(), 9);
+}
+
+#[test]
 fn a_name_that_doubles_at_each_step_is_refused() {
     // Each parameter is a pair of the one before.
     let pairs = |count| {

@@ -1,6 +1,6 @@
 //! Source-level names of C++ and Rust symbols.
 
-mod deadline;
+mod backtracking;
 
 use cpp_demangle::error::Error;
 use cpp_demangle::{BorrowedSymbol, DemangleOptions, ParseOptions};
@@ -16,8 +16,8 @@ const DEEPEST: u32 = 256;
 
 /// The C++ or Rust name behind a symbol: `_Z5saxpyifPf` gives `saxpy(int, float, float*)`.
 ///
-/// Nothing if the symbol is not mangled, or if the result would exceed 64 kB. Deeply nested C++
-/// names are read on a helper thread, and not at all once malformed ones have cost two seconds.
+/// Nothing if the symbol is not mangled, if the result would exceed 64 kB, or if the symbol nests
+/// so that a mistake in it would take exponential time to find.
 pub fn demangle(name: &str) -> Option<String> {
     demangle_with(name, DemangleOptions::new())
 }
@@ -47,13 +47,11 @@ fn demangle_with(name: &str, options: DemangleOptions) -> Option<String> {
         write!(text, "{:#}", rustc_demangle::try_demangle(&name).ok()?).ok()?;
         return Some(text.0);
     }
-    match parse(&name, SHALLOW) {
-        Err(Error::TooMuchRecursion) => {
-            let name = name.into_owned();
-            deadline::run(move || print(parse(&name, DEEPEST).ok()?, options))
-        }
-        parsed => print(parsed.ok()?, options),
-    }
+    let depth = match backtracking::is_bounded(name.as_bytes()) {
+        true => DEEPEST,
+        false => SHALLOW,
+    };
+    print(parse(&name, depth).ok()?, options)
 }
 
 /// The symbol, and the bytes that follow it.

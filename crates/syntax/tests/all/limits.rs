@@ -1,5 +1,6 @@
-use ptx_tree::Module;
-use ptx_tree::syntax::{MAX_NESTING, SyntaxErrorKind};
+use ptx_testing::texts::{self, seeded};
+use ptx_tree_records::{Module, Parser};
+use ptx_tree_syntax::{self as syntax, MAX_NESTING, SyntaxErrorKind};
 
 fn kinds(text: &str) -> Vec<SyntaxErrorKind> {
     Module::parse(text)
@@ -68,4 +69,64 @@ fn text_full_of_errors_is_given_up_but_sound_functions_are_kept() {
             .count(),
         1
     );
+}
+
+#[test]
+fn text_that_is_lexed_again_and_again_is_given_up() {
+    // Each `/*` sends the lexer to the end of the text.
+    for unit in ["/* ", "/* @ ", "/* ret;", "{ /* "] {
+        let text = format!("ret;\n{}", unit.repeat(50_000));
+        assert_eq!(
+            kinds(&text).last(),
+            Some(&SyntaxErrorKind::TooDamaged),
+            "{unit}"
+        );
+        assert!(syntax::parse(&text).is_none(), "{unit}");
+    }
+}
+
+#[test]
+fn one_endless_error_is_given_up() {
+    let errors = Module::parse("{ ? ".repeat(1 << 20)).errors().to_vec();
+    let last = errors.last().unwrap();
+    assert_eq!(last.kind, SyntaxErrorKind::TooDamaged);
+    assert!(last.span.start < 1 << 19);
+}
+
+#[test]
+fn the_densest_and_the_longest_sound_text_is_never_given_up() {
+    let texts = [
+        "{}".repeat(200_000),
+        "a;".repeat(200_000),
+        format!("a {}1;", "1,".repeat(200_000)),
+        format!("a {};", "b".repeat(20_000_000)),
+    ];
+    for text in texts {
+        assert!(!syntax::parse(&text).unwrap().root_node().has_error());
+    }
+}
+
+#[test]
+fn damaged_text_reads_the_same_whatever_came_before_and_on_any_number_of_threads() {
+    let mut rng = seeded();
+    let mut damaged = |count| {
+        String::from_iter((0..count).map(|_| texts::damage(&texts::text(&mut rng), &mut rng)))
+    };
+    let mut used = Parser::new();
+    used.set_parallel(true);
+    let hopeless = String::from_iter((0..9000).map(|n| format!("op{n}.u32 a b c d e f g;\n")));
+    for text in [
+        damaged(3),
+        damaged(30),
+        damaged(300),
+        hopeless + &damaged(5),
+        damaged(30),
+    ] {
+        let read = |parser: &mut Parser| {
+            let module = parser.parse(&text);
+            let spans = Vec::from_iter(module.all_statements().map(|it| it.span()));
+            (module.errors().to_vec(), spans)
+        };
+        assert!(read(&mut used) == read(&mut Parser::new()));
+    }
 }

@@ -1,19 +1,11 @@
 //! Shapes are a cache, so they must never show.
 
-mod generate;
-mod limits;
-mod stock;
-
-use fastrand::Rng;
+use crate::generate;
+use crate::stock::{Pair, QUERIES};
+use ptx_testing::texts::{self, seeded};
 use ptx_testing::{outside, ptx_files, read, repository};
-use ptx_tree::query::Query;
-use ptx_tree::{Parser, syntax};
-use stock::{Pair, QUERIES, assert_same_syntax};
-
-/// `PTX_SEED` tries other cases.
-fn seeded() -> Rng {
-    Rng::with_seed(std::env::var("PTX_SEED").map_or(1, |seed| seed.parse().unwrap()))
-}
+use ptx_tree_query::Query;
+use ptx_tree_syntax as syntax;
 
 fn pairs() -> Vec<Pair> {
     QUERIES
@@ -30,25 +22,12 @@ fn assert_same_matches<'a>(pairs: impl IntoIterator<Item = &'a Pair>, text: &str
 }
 
 #[test]
-fn generated_and_damaged_text_has_stock_syntax() {
-    let (mut rng, mut parser) = (seeded(), Parser::new());
-    let mut sound = 0;
-    for _ in 0..1500 {
-        let text = generate::text(&mut rng);
-        sound += usize::from(parser.parse(&text).errors().is_empty());
-        assert_same_syntax(&mut parser, &text);
-        assert_same_syntax(&mut parser, &generate::damage(&text, &mut rng));
-    }
-    assert!(sound > 1000, "only {sound} generated texts were sound");
-}
-
-#[test]
 fn generated_and_damaged_text_has_stock_matches() {
     let (mut rng, pairs) = (seeded(), pairs());
     for _ in 0..60 {
-        let text = generate::text(&mut rng);
+        let text = texts::text(&mut rng);
         assert_same_matches(&pairs, &text);
-        assert_same_matches(&pairs, &generate::damage(&text, &mut rng));
+        assert_same_matches(&pairs, &texts::damage(&text, &mut rng));
     }
 }
 
@@ -62,22 +41,18 @@ fn generated_queries_have_stock_matches() {
     assert!(pairs.len() > 150);
     for _ in 0..3 {
         // The padding makes the plain path cut the text into pieces.
-        let parts = [0; 2]
-            .map(|_| generate::text(&mut rng) + &" ".repeat(17_000) + ".entry cut() { ret; }");
+        let parts =
+            [0; 2].map(|_| texts::text(&mut rng) + &" ".repeat(17_000) + ".entry cut() { ret; }");
         assert_same_matches(&pairs, &parts.concat());
     }
 }
 
 #[test]
 fn compiler_output_is_read_as_stock_reads_it() {
-    let (mut rng, pairs, mut parser) = (seeded(), pairs(), Parser::new());
+    let pairs = pairs();
     for path in ptx_files(repository().join("test/fixtures/generated")) {
         let text = read(path);
-        assert_same_syntax(&mut parser, &text);
         assert_same_matches(&pairs, &text);
-        for _ in 0..10 {
-            assert_same_syntax(&mut parser, &generate::damage(&text, &mut rng));
-        }
     }
 }
 
@@ -92,7 +67,7 @@ fn damage_amid_much_sound_text_has_stock_matches() {
     for _ in 0..25 {
         assert_same_matches(
             [&pair],
-            &format!("{sound}{}{sound}", generate::damage(&middle, &mut rng)),
+            &format!("{sound}{}{sound}", texts::damage(&middle, &mut rng)),
         );
     }
 }
@@ -100,22 +75,12 @@ fn damage_amid_much_sound_text_has_stock_matches() {
 #[test]
 #[ignore = "needs PTX_SHARED"]
 fn the_corpus_is_read_as_stock_reads_it() {
-    let (pairs, mut parser) = (pairs(), Parser::new());
-    parser.set_parallel(true);
+    let pairs = pairs();
     for (index, path) in ptx_files(outside("PTX_SHARED")).into_iter().enumerate() {
         let text = read(path);
-        assert_same_syntax(&mut parser, &text);
         let other = (text.len() < 100_000).then(|| &pairs[index % pairs.len()]);
         assert_same_matches(other.into_iter().chain(&pairs[..1]), &text);
     }
-}
-
-#[test]
-fn twins_share_one_shape() {
-    let text: String = (0..500)
-        .map(|n| format!("$L{n}:\n\tadd.s32 %r{n}, %rd{}, {};\n", n * 7, n * n))
-        .collect();
-    assert_eq!(Parser::new().parse(&text).shape_count(), 2);
 }
 
 #[test]

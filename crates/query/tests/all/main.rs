@@ -1,0 +1,5 @@
+//! Tests of queries.
+
+mod equality;
+mod generate;
+mod stock;

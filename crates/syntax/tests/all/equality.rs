@@ -1,0 +1,49 @@
+//! Shapes are a cache, so they must never show.
+
+use crate::stock::assert_same_syntax;
+use ptx_testing::texts::{self, seeded};
+use ptx_testing::{outside, ptx_files, read, repository};
+use ptx_tree_records::Parser;
+
+#[test]
+fn generated_and_damaged_text_has_stock_syntax() {
+    let (mut rng, mut parser) = (seeded(), Parser::new());
+    let mut sound = 0;
+    for _ in 0..1500 {
+        let text = texts::text(&mut rng);
+        sound += usize::from(parser.parse(&text).errors().is_empty());
+        assert_same_syntax(&mut parser, &text);
+        assert_same_syntax(&mut parser, &texts::damage(&text, &mut rng));
+    }
+    assert!(sound > 1000, "only {sound} generated texts were sound");
+}
+
+#[test]
+fn compiler_output_is_read_as_stock_reads_it() {
+    let (mut rng, mut parser) = (seeded(), Parser::new());
+    for path in ptx_files(repository().join("test/fixtures/generated")) {
+        let text = read(path);
+        assert_same_syntax(&mut parser, &text);
+        for _ in 0..10 {
+            assert_same_syntax(&mut parser, &texts::damage(&text, &mut rng));
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs PTX_SHARED"]
+fn the_corpus_is_read_as_stock_reads_it() {
+    let mut parser = Parser::new();
+    parser.set_parallel(true);
+    for path in ptx_files(outside("PTX_SHARED")) {
+        assert_same_syntax(&mut parser, &read(path));
+    }
+}
+
+#[test]
+fn twins_share_one_shape() {
+    let text: String = (0..500)
+        .map(|n| format!("$L{n}:\n\tadd.s32 %r{n}, %rd{}, {};\n", n * 7, n * n))
+        .collect();
+    assert_eq!(Parser::new().parse(&text).shape_count(), 2);
+}

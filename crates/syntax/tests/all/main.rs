@@ -1,0 +1,5 @@
+//! Tests of the syntax layer.
+
+mod equality;
+mod limits;
+mod stock;
