@@ -9,6 +9,7 @@ mod demangle;
 mod directive;
 mod display;
 mod edit;
+mod fact;
 mod function;
 mod globals;
 mod initializer;
@@ -23,11 +24,11 @@ mod operand;
 mod scope;
 #[cfg(feature = "demangle")]
 mod select;
-mod serialize;
 mod statement;
 #[cfg(feature = "tags")]
 mod tags;
 mod variable;
+pub mod wire;
 
 pub use access::MemoryAccess;
 pub use by_shape::ByShape;
@@ -50,6 +51,7 @@ pub use variable::{Attribute, Linkage, Pointer, Variable, Variables};
 pub use demangle::{demangle, short_name};
 pub use display::indentation;
 pub use edit::{EditError, Edits};
+pub use fact::{FactKind, FactValue, OwnFact};
 pub use globals::Global;
 pub use item::Item;
 pub use module::{Module, Parser};

@@ -24,7 +24,8 @@ impl PartialEq for Location<'_> {
 pub(super) struct Locations {
     /// Each `.loc`, and each end of a function, since a position does not outlive its function.
     marks: Vec<Mark>,
-    files: HashMap<u64, u32>,
+    /// By index: the `.file` item, and its whole path.
+    files: HashMap<u64, (u32, String)>,
 }
 
 struct Mark {
@@ -66,7 +67,9 @@ impl Locations {
                 }
                 Kind::FileDirective => {
                     if let Some(file) = SourceFile::of(item.node()) {
-                        files.entry(file.index).or_insert(item.index);
+                        files
+                            .entry(file.index)
+                            .or_insert_with(|| (item.index, file.full_path()));
                     }
                 }
                 _ => {}
@@ -79,7 +82,7 @@ impl Locations {
 impl Module<'_> {
     /// The `.file` entry with that index.
     pub fn file(&self, index: u64) -> Option<SourceFile<'_>> {
-        SourceFile::of(self.item(*self.locations().files.get(&index)?).node())
+        SourceFile::of(self.item(self.locations().files.get(&index)?.0).node())
     }
 
     /// Whether any `.loc` gives a source position.
@@ -121,6 +124,19 @@ impl<'m> Location<'m> {
     /// The source file.
     pub fn file(self) -> Option<SourceFile<'m>> {
         self.item.module.file(self.position.file)
+    }
+
+    /// Its [`SourceFile::full_path`].
+    pub fn path(self) -> Option<&'m str> {
+        Some(
+            &self
+                .item
+                .module
+                .locations()
+                .files
+                .get(&self.position.file)?
+                .1,
+        )
     }
 
     /// The call that this code was inlined at.

@@ -3,6 +3,7 @@
 
 pub mod diff;
 mod extract;
+pub mod facts;
 pub mod find;
 mod format;
 pub mod stats;

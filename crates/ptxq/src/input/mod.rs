@@ -7,7 +7,7 @@ mod pairs;
 mod pass;
 mod types;
 
-pub use host::HostFile;
+pub use host::{HostFile, Places};
 pub use ordered::STACK_BYTES;
 pub use pairs::Sides;
 pub use types::FileType;

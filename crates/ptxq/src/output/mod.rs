@@ -200,3 +200,19 @@ impl Drop for Output<'_> {
         );
     }
 }
+
+impl ptx_tree::wire::JsonSink for Output<'_> {
+    #[inline]
+    fn raw(&mut self, json: &[u8]) {
+        self.buffer.extend_from_slice(json);
+    }
+
+    #[inline]
+    fn value(&mut self, value: &(impl serde::Serialize + ?Sized)) {
+        self.json(value).expect("a record's keys are strings");
+    }
+
+    fn written(&self) -> &[u8] {
+        &self.buffer
+    }
+}

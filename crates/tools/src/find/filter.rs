@@ -1,9 +1,9 @@
 //! Conditions on the fields of an instruction.
 
-use super::field::{FIELDS, Field, Read, Wanted};
-use super::{ParseError, Place, Verdict};
+use super::{ParseError, Verdict};
+use crate::facts::{Fact, Facts, Wanted};
 use ptx_isa_table::nearest_spelling;
-use ptx_tree_records::Instruction;
+use ptx_tree_records::{FactKind, Instruction};
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 /// Conditions such as `width<128 and space=global|generic` or `not guarded or loop>=2`.
@@ -17,7 +17,7 @@ pub struct Filter {
 
 #[derive(Clone)]
 struct Condition {
-    field: &'static Field,
+    field: Fact,
     negated: bool,
     test: Test,
 }
@@ -27,7 +27,7 @@ enum Test {
     /// The field is there, and is not 0 or false.
     Present,
     /// The field compares so with one of the numbers.
-    Compares(&'static [Ordering], Vec<u32>),
+    Compares(&'static [Ordering], Vec<i64>),
     /// The field is there, and whether it is to be one of these.
     Is(bool, Wanted),
 }
@@ -46,45 +46,50 @@ const OPERATORS: [(&str, &[Ordering]); 7] = [
 impl Filter {
     /// The names of the fields.
     pub fn fields() -> impl Iterator<Item = &'static str> {
-        FIELDS.iter().map(|field| field.name)
+        Fact::all().map(Fact::name)
     }
 
-    pub(super) fn judge_shape(&self, instruction: Instruction<'_>) -> Verdict {
-        let judge = |condition: &Condition| {
-            if !condition.field.read.depends_only_on_shape(instruction) {
+    pub(super) fn judge_shape<'m>(
+        &self,
+        instruction: Instruction<'m>,
+        facts: &mut Facts<'m>,
+    ) -> Verdict {
+        let mut judge = |condition: &Condition| {
+            if !condition.field.follows_from_shape(instruction) {
                 Verdict::Some
-            } else if condition.holds(instruction, &Place::new(instruction.item().module)) {
+            } else if condition.holds(instruction, facts) {
                 Verdict::Yes
             } else {
                 Verdict::No
             }
         };
         let alternatives = self.alternatives.iter();
-        let verdicts = alternatives.filter_map(|all| all.iter().map(judge).min());
+        let verdicts = alternatives.filter_map(|all| all.iter().map(&mut judge).min());
         verdicts.max().unwrap_or(Verdict::No)
     }
 
-    pub(super) fn passes<'m>(&self, instruction: Instruction<'m>, place: &Place<'m>) -> bool {
-        let holds = |condition: &Condition| condition.holds(instruction, place);
-        self.alternatives.iter().any(|all| all.iter().all(holds))
+    /// Whether it holds for `instruction`.
+    pub fn passes<'m>(&self, instruction: Instruction<'m>, facts: &mut Facts<'m>) -> bool {
+        let mut holds = |condition: &Condition| condition.holds(instruction, facts);
+        self.alternatives
+            .iter()
+            .any(|all| all.iter().all(&mut holds))
     }
 }
 
 impl Condition {
-    fn holds<'m>(&self, instruction: Instruction<'m>, place: &Place<'m>) -> bool {
-        let number = || self.field.read.number(instruction, place);
-        let holds = match (&self.test, self.field.read) {
-            (Test::Is(is, wanted), Read::Text(read)) => read(instruction, wanted) == Some(*is),
-            (Test::Is(is, wanted), Read::Word(read, _)) => {
-                read(instruction).iter().map(|word| wanted.text(word)).max() == Some(*is)
-            }
-            (Test::Compares([Less, Greater], all), _) => {
-                number().is_some_and(|n| !all.contains(&n))
-            }
-            (Test::Compares(orderings, all), _) => {
+    fn holds<'m>(&self, instruction: Instruction<'m>, facts: &mut Facts<'m>) -> bool {
+        let mut number = || match facts.value(self.field, instruction) {
+            None => matches!(self.field.kind(), FactKind::Count).then_some(1),
+            Some(value) => value.as_number(),
+        };
+        let holds = match &self.test {
+            Test::Is(is, wanted) => facts.has(self.field, instruction, wanted) == Some(*is),
+            Test::Compares([Less, Greater], all) => number().is_some_and(|n| !all.contains(&n)),
+            Test::Compares(orderings, all) => {
                 number().is_some_and(|n| all.iter().any(|other| orderings.contains(&n.cmp(other))))
             }
-            _ => number().is_some_and(|number| number > 0),
+            Test::Present => number().is_some_and(|number| number != 0),
         };
         holds != self.negated
     }
@@ -104,17 +109,14 @@ impl Condition {
     }
 }
 
-fn field_named(name: &str) -> Result<&'static Field, ParseError> {
-    FIELDS
-        .iter()
-        .find(|field| field.name == name)
-        .ok_or_else(|| {
-            let fault = match name {
-                "" => "a condition starts with a field".to_owned(),
-                _ => format!("unknown field `{name}`"),
-            };
-            listing(&fault, name, "fields", &Vec::from_iter(Filter::fields()))
-        })
+fn field_named(name: &str) -> Result<Fact, ParseError> {
+    Fact::named(name).ok_or_else(|| {
+        let fault = match name {
+            "" => "a condition starts with a field".to_owned(),
+            _ => format!("unknown field `{name}`"),
+        };
+        listing(&fault, name, "fields", &Vec::from_iter(Filter::fields()))
+    })
 }
 
 fn listing(fault: &str, word: &str, what: &str, known: &[&str]) -> ParseError {
@@ -129,13 +131,13 @@ fn listing(fault: &str, word: &str, what: &str, known: &[&str]) -> ParseError {
 }
 
 impl Test {
-    fn parse(field: &Field, text: &str) -> Result<Self, ParseError> {
-        let name = field.name;
+    fn parse(field: Fact, text: &str) -> Result<Self, ParseError> {
+        let name = field.name();
         let fail = |message: String| Err(ParseError(message));
-        let is_numeric = !matches!(field.read, Read::Word(..) | Read::Text(_));
+        let is_numeric = !matches!(field.kind(), FactKind::Word(_) | FactKind::Text);
         if text.is_empty() {
-            return Ok(match field.read {
-                _ if name == "vector" => Self::Compares(&[Greater], vec![1]),
+            return Ok(match field.kind() {
+                FactKind::Count => Self::Compares(&[Greater], vec![1]),
                 _ if is_numeric => Self::Present,
                 _ => Self::Is(true, Wanted::new(["*"].into_iter())),
             });
@@ -155,7 +157,7 @@ impl Test {
             return fail(format!("a value for `{name}` is missing"));
         }
         let is = orderings == [Equal];
-        match field.read {
+        match field.kind() {
             _ if is_numeric => {
                 let numbers = values.map(|value| number(field, value));
                 Ok(Self::Compares(
@@ -166,7 +168,7 @@ impl Test {
             _ if !is && orderings != [Less, Greater] => {
                 fail(format!("`{name}` is not a number; compare it by = or !="))
             }
-            Read::Word(_, all) => {
+            FactKind::Word(all) => {
                 let (values, all) = (values.map(|value| value.trim_start_matches('.')), all());
                 let is_known = |value: &&str| {
                     let wanted = Wanted::new([*value].into_iter());
@@ -190,15 +192,15 @@ impl Test {
     }
 }
 
-fn number(field: &Field, value: &str) -> Result<u32, ParseError> {
-    let (number, wanted) = match field.read {
-        Read::Flag(_) => (
-            value.parse::<bool>().map(u32::from).ok(),
+fn number(field: Fact, value: &str) -> Result<i64, ParseError> {
+    let (number, wanted) = match field.kind() {
+        FactKind::Flag => (
+            value.parse::<bool>().map(i64::from).ok(),
             "`true` or `false`",
         ),
         _ => (value.parse().ok(), "a number"),
     };
-    number.ok_or_else(|| ParseError(format!("`{}` is {wanted}, not `{value}`", field.name)))
+    number.ok_or_else(|| ParseError(format!("`{}` is {wanted}, not `{value}`", field.name())))
 }
 
 impl std::str::FromStr for Filter {
@@ -218,6 +220,6 @@ impl std::str::FromStr for Filter {
 
 impl std::fmt::Debug for Condition {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        (self.negated, self.field.name, &self.test).fmt(f)
+        (self.negated, self.field.name(), &self.test).fmt(f)
     }
 }

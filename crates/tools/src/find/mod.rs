@@ -11,17 +11,15 @@
 //! # Ok::<(), ptx_tree::find::ParseError>(())
 //! ```
 
-mod field;
 mod filter;
 mod pattern;
 
 pub use filter::Filter;
 pub use pattern::Pattern;
 
+use crate::facts::Facts;
 use foldhash::HashSet;
-use ptx_tree_analysis::flow::ControlFlow;
 use ptx_tree_records::{ByShape, Function, Instruction, Module};
-use std::cell::OnceCell;
 
 /// What is wrong with a [`Pattern`] or a [`Filter`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -71,37 +69,72 @@ impl Search {
         functions: Option<&[Function<'m>]>,
     ) -> impl Iterator<Item = Found<'m>> + use<'_, 'm> {
         let functions: Option<HashSet<_>> = functions.map(|all| all.iter().copied().collect());
-        let mut verdicts = ByShape::new(module);
-        let mut place = Place::new(module);
-        let mut is_wanted = false;
+        let (mut matcher, mut facts) = (self.matcher(module), Facts::new(module));
+        let mut latest = None;
         module.instructions().filter_map(move |instruction| {
-            let verdict = *verdicts.get(instruction, || self.judge_shape(instruction));
-            if verdict == Verdict::No {
+            if !matcher.may_match(instruction, &mut facts) {
                 return None;
             }
-            if place.advance(instruction) {
-                let is_listed = |all: &HashSet<_>| place.function.is_some_and(|f| all.contains(&f));
-                is_wanted = functions.as_ref().is_none_or(is_listed);
-            }
-            let passes = |filter: &Filter| filter.passes(instruction, &place);
-            (is_wanted && (verdict == Verdict::Yes || self.filters.iter().all(passes))).then_some(
-                Found {
-                    instruction,
-                    function: place.function,
-                },
-            )
+            let function = facts.move_to(instruction);
+            latest.take_if(|(seen, _)| *seen != function);
+            let (_, is_wanted) = *latest.get_or_insert_with(|| {
+                let is_listed = |all: &HashSet<_>| function.is_some_and(|f| all.contains(&f));
+                (function, functions.as_ref().is_none_or(is_listed))
+            });
+            (is_wanted && matcher.matches(instruction, &mut facts)).then_some(Found {
+                instruction,
+                function,
+            })
         })
     }
 
-    fn judge_shape(&self, instruction: Instruction<'_>) -> Verdict {
+    /// For testing the instructions of `module` one at a time.
+    pub fn matcher(&self, module: &Module<'_>) -> Matcher<'_> {
+        Matcher {
+            search: self,
+            verdicts: ByShape::new(module),
+        }
+    }
+
+    fn judge_shape<'m>(&self, instruction: Instruction<'m>, facts: &mut Facts<'m>) -> Verdict {
         if !self.pattern.matches(&instruction) {
             return Verdict::No;
         }
         let verdicts = self
             .filters
             .iter()
-            .map(|filter| filter.judge_shape(instruction));
+            .map(|filter| filter.judge_shape(instruction, facts));
         verdicts.min().unwrap_or(Verdict::Yes)
+    }
+}
+
+/// A [`Search`] that remembers its verdict on each shape of one module.
+pub struct Matcher<'s> {
+    search: &'s Search,
+    verdicts: ByShape<Verdict>,
+}
+
+impl Matcher<'_> {
+    /// Whether `instruction` fits the pattern and passes the filters.
+    #[inline]
+    pub fn matches<'m>(&mut self, instruction: Instruction<'m>, facts: &mut Facts<'m>) -> bool {
+        match self.verdict(instruction, facts) {
+            Verdict::Some => {
+                (self.search.filters.iter()).all(|filter| filter.passes(instruction, facts))
+            }
+            verdict => verdict == Verdict::Yes,
+        }
+    }
+
+    /// Whether any instruction of its shape can match. It analyses nothing.
+    #[inline]
+    pub fn may_match<'m>(&mut self, instruction: Instruction<'m>, facts: &mut Facts<'m>) -> bool {
+        self.verdict(instruction, facts) != Verdict::No
+    }
+
+    #[inline]
+    fn verdict<'m>(&mut self, instruction: Instruction<'m>, facts: &mut Facts<'m>) -> Verdict {
+        *(self.verdicts).get(instruction, || self.search.judge_shape(instruction, facts))
     }
 }
 
@@ -111,54 +144,4 @@ enum Verdict {
     No,
     Some,
     Yes,
-}
-
-/// The function that a search has come to, and what it has learned of it.
-struct Place<'m> {
-    module: &'m Module<'m>,
-    function: Option<Function<'m>>,
-    /// The item at which the function may change.
-    until: u32,
-    flow: OnceCell<ControlFlow<'m>>,
-    fragment_flow: OnceCell<ControlFlow<'m>>,
-}
-
-impl<'m> Place<'m> {
-    fn new(module: &'m Module<'m>) -> Self {
-        Self {
-            module,
-            function: None,
-            until: 0,
-            flow: OnceCell::new(),
-            fragment_flow: OnceCell::new(),
-        }
-    }
-
-    /// Whether the function may have changed.
-    #[inline]
-    fn advance(&mut self, instruction: Instruction<'m>) -> bool {
-        let index = instruction.item().index;
-        if index < self.until {
-            return false;
-        }
-        let function = instruction.function();
-        if function != self.function {
-            (self.function, self.flow) = (function, OnceCell::new());
-        }
-        let next = self.module.next_function_item(index);
-        let close = function.map(|function| function.item().extent().end - 1);
-        self.until = next.into_iter().chain(close).min().unwrap_or(u32::MAX);
-        true
-    }
-
-    fn loop_depth(&self, instruction: Instruction<'m>) -> u32 {
-        let flow = match self.function {
-            Some(function) => self.flow.get_or_init(|| ControlFlow::of(function)),
-            None => self
-                .fragment_flow
-                .get_or_init(|| ControlFlow::of_fragment(self.module)),
-        };
-        flow.block_of(instruction)
-            .map_or(0, |block| flow.loop_depth(block))
-    }
 }

@@ -2,8 +2,8 @@
 
 use crate::output::{Output, style};
 use ptx_tree::{
-    DirectiveKind, Function, Initializer, Instruction, Locator, Module, Operand, OperandKind,
-    Signature, Span, Statement, Variable,
+    ByShape, DirectiveKind, Function, Initializer, Instruction, Locator, Module, Operand,
+    OperandKind, Signature, Span, Statement, Variable,
 };
 use std::fmt::{Display, Write as _};
 use std::io;
@@ -16,7 +16,7 @@ pub fn print(module: &Module<'_>, out: &mut Output<'_>) -> io::Result<()> {
         out,
         locator: Locator::new(module.text()),
         scratch: String::new(),
-        instruction_facts: vec![None; module.shape_count()],
+        instruction_facts: ByShape::new(module),
     };
     (module.statements()).try_for_each(|statement| tree.statement(statement, 0))
 }
@@ -25,8 +25,7 @@ struct Tree<'a, 'o> {
     out: &'a mut Output<'o>,
     locator: Locator<'a>,
     scratch: String,
-    /// By shape.
-    instruction_facts: Vec<Option<String>>,
+    instruction_facts: ByShape<String>,
 }
 
 impl Tree<'_, '_> {
@@ -141,9 +140,10 @@ impl Tree<'_, '_> {
 
     fn instruction(&mut self, instruction: Instruction<'_>, depth: usize) -> io::Result<()> {
         self.open("instruction", instruction.span(), depth)?;
-        let facts = self.instruction_facts[instruction.shape_id()]
-            .get_or_insert_with(|| instruction_facts(instruction));
-        self.out.text(facts);
+        let facts = self.instruction_facts.slot(instruction);
+        facts.take_if(|_| !instruction.width_is_fixed());
+        self.out
+            .text(facts.get_or_insert_with(|| instruction_facts(instruction)));
         (self.fact("guard", instruction.guard()))
             .fact("source", instruction.location())
             .end()?;
@@ -235,23 +235,9 @@ impl Tree<'_, '_> {
 
 /// The mnemonic and what follows from it.
 fn instruction_facts(instruction: Instruction<'_>) -> String {
-    fn fact(key: &str, value: Option<impl Display>) -> String {
-        value.map_or(String::new(), |value| format!(" {key}={value}"))
-    }
-    let types: Vec<_> = instruction.types().iter().map(|ty| ty.name()).collect();
-    [
-        format!(" {}", instruction.mnemonic()),
-        fact("family", Some(instruction.family())),
-        fact("types", (!types.is_empty()).then(|| types.join(","))),
-        fact("space", instruction.space_name()),
-        fact("width", instruction.width()),
-        fact("vector", instruction.vector()),
-        fact("rounding", instruction.rounding()),
-        fact("comparison", instruction.comparison()),
-        fact("memory_order", instruction.memory_order()),
-        fact("scope", instruction.decoded().scope()),
-        fact("cache_operator", instruction.cache_operator()),
-        fact("shape", instruction.shape()),
-    ]
-    .concat()
+    let facts = instruction
+        .keyed_facts()
+        .map(|(key, value)| format!(" {key}={value}"));
+    let facts = String::from_iter(facts.filter(|fact| !fact.ends_with('=')));
+    format!(" {}{facts}", instruction.mnemonic())
 }
