@@ -245,7 +245,7 @@ impl Fault<'_> {
                 _,
                 Operand::Name(Name {
                     symbol: Symbol::Special(it),
-                    suffix: None,
+                    suffix: None | Some(Suffix::Offset),
                     ..
                 }),
             ) if it.has_axes() => "add `.x`, `.y` or `.z`",
@@ -257,6 +257,22 @@ impl Fault<'_> {
     fn type_help(&self, operand: Operand) -> Option<String> {
         match (self.value()?.ty, operand) {
             (Type::F32 | Type::F64, Operand::Integer(value)) => Some(format!("write `{value}.0`")),
+            // Width is not what it lacks.
+            (
+                wanted,
+                Operand::Name(Name {
+                    symbol: Symbol::Register { ty, .. },
+                    ..
+                }),
+            ) if wanted.is_integer()
+                && ty.class() == TypeClass::Float
+                && ty.bits() >= wanted.bits() =>
+            {
+                Some(
+                    "use an integer register: `cvt` converts the value, and `mov` copies its bits"
+                        .into(),
+                )
+            }
             _ => None,
         }
     }

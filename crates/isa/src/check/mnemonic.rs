@@ -13,7 +13,7 @@ use crate::{Decoded, Modifier, ModifierKind, Opcode, Type};
 
 pub(crate) fn problems(decoded: &Decoded) -> Vec<Problem> {
     let Some(found) = &decoded.nearest else {
-        return vec![unknown_opcode(decoded.opcode_name())];
+        return vec![unknown_opcode(decoded)];
     };
     if found.mnemonic_fits {
         return Vec::new();
@@ -53,13 +53,24 @@ pub(crate) fn problems(decoded: &Decoded) -> Vec<Problem> {
 
 const MOST_FURTHER_PROBLEMS: usize = 4;
 
-fn unknown_opcode(name: &str) -> Problem {
+fn unknown_opcode(decoded: &Decoded) -> Problem {
+    let name = decoded.opcode_name();
     let message = format!("unknown instruction `{name}`");
     let problem = Problem::new(Code::UnknownOpcode, Place::Opcode, message);
     let known = Opcode::ALL
         .iter()
         .filter(|opcode| **opcode != Opcode::Unknown);
-    match nearest_spelling(name, known.map(|opcode| opcode.name())) {
+    let near = known.filter(|opcode| nearest_spelling(name, [opcode.name()]).is_some());
+    let takes_modifiers = |opcode: &&Opcode| {
+        let words = decoded.modifiers().iter();
+        let modifiers = Vec::from_iter(words.map(|it| Modifier::new(**opcode, it.text())));
+        (opcode.forms().iter()).any(|form| match_form(form, &modifiers, None, 1).is_some())
+    };
+    let fitting = nearest_spelling(
+        name,
+        near.clone().filter(takes_modifiers).map(|it| it.name()),
+    );
+    match fitting.or_else(|| nearest_spelling(name, near.map(|it| it.name()))) {
         Some(spelling) => problem.with_replacement(spelling),
         None => problem,
     }
@@ -110,28 +121,26 @@ impl Diagnosis<'_> {
         })
     }
 
+    /// Whether some form takes the modifiers with `text` at `position`, which may be their end.
+    fn fits_with(&self, text: &str, position: usize) -> bool {
+        let (opcode, mut modifiers) = (self.decoded.opcode(), self.decoded.modifiers().to_vec());
+        let old = position..modifiers.len().min(position + 1);
+        modifiers.splice(old, [Modifier::new(opcode, text)]);
+        (opcode.forms().iter()).any(|form| match_form(form, &modifiers, None, 1).is_some())
+    }
+
     /// The modifiers like those of `slot`, from any form, that make the instruction valid when put
     /// at `position` or at the end. If none does, the slot's own.
     fn remedies(&self, slot: &Slot, position: Option<usize>) -> String {
         let opcode = self.decoded.opcode();
         let kind = |slot: &Slot| discriminant(&classify(opcode, slot.choices[0].word));
-        let mut modifiers = self.decoded.modifiers().to_vec();
-        let position = position.unwrap_or(modifiers.len());
+        let position = position.unwrap_or(self.decoded.modifiers().len());
         let alike = self
             .slots_of_every_form()
             .filter(|other| kind(other) == kind(slot));
         let mut candidates: Vec<_> = alike.flat_map(Slot::spellings).collect();
         let mut seen = HashSet::new();
-        candidates.retain(|text| {
-            seen.insert(*text) && {
-                let old = position..modifiers.len().min(position + 1);
-                modifiers.splice(old, [Modifier::new(opcode, text)]);
-                opcode
-                    .forms()
-                    .iter()
-                    .any(|form| match_form(form, &modifiers, None, 1).is_some())
-            }
-        });
+        candidates.retain(|text| seen.insert(*text) && self.fits_with(text, position));
         if candidates.is_empty() {
             candidates.extend(slot.spellings());
         } else {
@@ -169,9 +178,12 @@ impl Diagnosis<'_> {
         if let Some(slot) = modifier.word.and_then(|word| self.empty_slot_like(word)) {
             return problem.with_help(format!("use {}", self.remedies(slot, Some(position))));
         }
-        let near = nearest_spelling(text, self.missing().flat_map(Slot::spellings)).or_else(|| {
-            nearest_spelling(text, self.slots_of_every_form().flat_map(Slot::spellings))
-        });
+        let all = || self.slots_of_every_form().flat_map(Slot::spellings);
+        let fitting = all()
+            .filter(|it| nearest_spelling(text, [*it]).is_some() && self.fits_with(it, position));
+        let near = nearest_spelling(text, fitting)
+            .or_else(|| nearest_spelling(text, self.missing().flat_map(Slot::spellings)))
+            .or_else(|| nearest_spelling(text, all()));
         match (near, self.missing().next()) {
             (Some(spelling), _) => problem.with_replacement(spelling),
             (None, Some(slot)) => {
@@ -256,6 +268,16 @@ impl Diagnosis<'_> {
     }
 
     fn missing_modifier(&self, slot: &Slot) -> Problem {
+        // A type that ptxas overlooks was meant as the instruction's own.
+        let is_foreign_type = |position: &usize| {
+            matches!(
+                self.decoded.modifiers()[*position].kind(),
+                ModifierKind::Type(_)
+            ) && !self.is_offered(*position)
+        };
+        if let Some(position) = (0..self.decoded.modifiers().len()).find(is_foreign_type) {
+            return self.unknown(position);
+        }
         let mnemonic = self.decoded.mnemonic();
         let choices = self.remedies(slot, None);
         let what = match classify(self.decoded.opcode(), slot.choices[0].word) {

@@ -276,7 +276,7 @@ fn register(
     suffix: Option<Suffix>,
 ) -> Result<(), Flaw> {
     match suffix {
-        None if lanes > 1 => {
+        None | Some(Suffix::Offset) if lanes > 1 => {
             let flaw = if value.length.takes_scalar() {
                 Flaw::Kind
             } else {
@@ -340,6 +340,7 @@ fn variable_as_value(
     )?;
     match suffix {
         Some(Suffix::Index) => require(variable.is_array, Flaw::NotAnArray),
+        Some(Suffix::Selector(_)) => Err(Flaw::Selector),
         _ => Ok(()),
     }
 }

@@ -118,7 +118,6 @@ pub(super) fn takes_elements(value: &ExpectedValue, ty: Type) -> bool {
 
 fn can_be_neighbours(one: Type, other: Type) -> bool {
     let is_untyped = one.class() == TypeClass::Bits || other.class() == TypeClass::Bits;
-    let bits = |ty: Type| if ty == Type::Pred { 32 } else { ty.bits() };
-    bits(one) == bits(other)
+    one.bits() == other.bits()
         && (is_untyped || one == other || (one.is_integer() && other.is_integer()))
 }
