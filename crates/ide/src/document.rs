@@ -2,42 +2,12 @@
 
 use super::completion::{self, Completions};
 use super::hover::{self, Hover};
+use super::lines::Lines;
 use super::occurrence::Word;
+use super::signature::{self, Signatures};
 use ptx_tree_check::{self as check, Finding};
-use ptx_tree_records::{Declaration, Module, Parser, Span, Statement};
-use ropey::Rope;
+use ptx_tree_records::{Declaration, Linkage, Module, Parser, Span, Statement};
 use std::sync::{Arc, OnceLock};
-
-/// Converts between byte offsets and the places that editors use: lines and UTF-16 columns,
-/// both counted from 0.
-#[derive(Clone, Debug)]
-pub struct Lines(Rope);
-
-impl Lines {
-    /// The line and column of `offset`.
-    pub fn position(&self, offset: u32) -> (u32, u32) {
-        let rope = &self.0;
-        let character = rope.byte_to_char((offset as usize).min(rope.len_bytes()));
-        let line = rope.char_to_line(character);
-        let column =
-            rope.char_to_utf16_cu(character) - rope.char_to_utf16_cu(rope.line_to_char(line));
-        (line as u32, column as u32)
-    }
-
-    /// The offset of a place. One past the end of its line or of the text is that end.
-    pub fn offset(&self, line: u32, column: u32) -> u32 {
-        let Some(text) = self.0.get_line(line as usize) else {
-            return self.0.len_bytes() as u32;
-        };
-        let ending = text
-            .bytes_at(text.len_bytes())
-            .reversed()
-            .take_while(|byte| b"\r\n".contains(byte))
-            .count();
-        let character = text.utf16_cu_to_char((column as usize).min(text.len_utf16_cu() - ending));
-        (self.0.line_to_byte(line as usize) + text.char_to_byte(character)) as u32
-    }
-}
 
 /// One state of a [`Document`], wholly parsed. Another thread can work on it.
 pub struct Snapshot {
@@ -69,7 +39,7 @@ pub struct Document {
 impl Document {
     /// Parses `text`.
     pub fn new(text: String) -> Self {
-        let (lines, mut parser) = (Lines(Rope::from_str(&text)), Parser::new());
+        let (lines, mut parser) = (Lines::new(&text), Parser::new());
         let snapshot = Snapshot {
             module: parser.parse(text),
             lines: lines.clone(),
@@ -90,18 +60,9 @@ impl Document {
 
     /// Puts `text` in place of `span`, which is cut to fit the document.
     pub fn edit(&mut self, span: Span, text: &str) {
-        let rope = &mut self.lines.0;
-        let length = rope.len_bytes();
-        let start = rope.byte_to_char((span.start as usize).min(length));
-        let end = rope
-            .byte_to_char((span.end as usize).min(length))
-            .max(start);
-        let (before, after) = (
-            rope.char_to_byte(start) as u32,
-            (length - rope.char_to_byte(end)) as u32,
-        );
-        rope.remove(start..end);
-        rope.insert(start, text);
+        let length = self.lines.len();
+        let removed = self.lines.replace(span, text);
+        let (before, after) = (removed.start, length - removed.end);
         let (prefix, suffix) = self.unchanged.unwrap_or((before, after));
         self.unchanged = Some((prefix.min(before), suffix.min(after)));
     }
@@ -109,7 +70,10 @@ impl Document {
     /// The present text, wholly parsed.
     pub fn snapshot(&mut self) -> Arc<Snapshot> {
         if self.unchanged.take().is_some() {
-            let module = self.parser.parse(String::from(&self.lines.0));
+            // Damage spoils the shapes that are parsed with it, so a parser that knows some
+            // already would recover otherwise than one that has just opened this text.
+            self.parser = Parser::new();
+            let module = self.parser.parse(self.lines.text(crate::EVERYTHING));
             self.snapshot = Arc::new(Snapshot {
                 module,
                 lines: self.lines.clone(),
@@ -142,6 +106,22 @@ impl Document {
         })
     }
 
+    /// The name at `offset`, if it is declared here and defined in another module.
+    pub fn external_name(&mut self, offset: u32) -> Option<String> {
+        self.focus(offset, |focus| {
+            let (declaration, _) = focus.resolve(Word::at(focus.module, offset - focus.origin)?)?;
+            is_external(declaration).then(|| declaration.name().as_str().to_owned())
+        })
+    }
+
+    /// The operands of the instruction that is being typed at `offset`.
+    pub fn signatures(&mut self, offset: u32) -> Option<Signatures> {
+        self.focus(offset, |focus| {
+            let outer = |name: &str| focus.outer.as_ref()?.module.scope().resolve(name);
+            signature::at(focus.module, offset - focus.origin, outer)
+        })
+    }
+
     /// What could be typed at `offset`.
     pub fn completions(&mut self, offset: u32) -> Completions {
         self.focus(offset, |focus| {
@@ -166,7 +146,7 @@ impl Document {
     }
 
     fn focus<T>(&mut self, offset: u32, ask: impl FnOnce(&Focus<'_>) -> T) -> T {
-        let (old, length) = (&self.snapshot.module, self.lines.0.len_bytes() as u32);
+        let (old, length) = (&self.snapshot.module, self.lines.len());
         let Some((prefix, suffix)) = self.unchanged else {
             return ask(&Focus {
                 module: old,
@@ -190,9 +170,7 @@ impl Document {
             .unwrap_or(0);
         let old_end = ends.clone().find(|&end| end > last).unwrap_or(old_length);
         let end = length - (old_length - old_end);
-        let module = self.parser.parse(String::from(
-            self.lines.0.byte_slice(start as usize..end as usize),
-        ));
+        let module = self.parser.parse(self.lines.text(Span { start, end }));
         let outer = Outer {
             module: old,
             replaced: Span {
@@ -206,6 +184,14 @@ impl Document {
             origin: start,
             outer: Some(outer),
         })
+    }
+}
+
+pub(crate) fn is_external(declaration: Declaration<'_>) -> bool {
+    match declaration {
+        Declaration::Function(function) => function.linkage() == Some(Linkage::Extern),
+        Declaration::Variable(variable) => variable.is_extern(),
+        _ => false,
     }
 }
 

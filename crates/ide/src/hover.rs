@@ -1,8 +1,10 @@
 //! Says what a word is.
 
+use super::hints::{self, Hint, HintKind};
+use super::markdown::code_block;
 use super::occurrence::Word;
 use ptx_isa_table::{self as isa, FormExplanation, SpecialRegister};
-use ptx_tree_records::{Constant, Declaration, Instruction, Span, demangle};
+use ptx_tree_records::{Constant, Declaration, Instruction, Span};
 use ptx_tree_syntax::{Field, Kind, Node};
 
 /// Declarations are cut to this length; a table can be megabytes.
@@ -32,7 +34,6 @@ pub(super) fn describe(word: Word<'_>, declaration: Option<Declaration<'_>>) -> 
             parts.extend(
                 declaration.map(|declaration| code_block("ptx", &declaration_text(declaration))),
             );
-            parts.extend(demangle(name).map(|name| code_block("cpp", &name)));
             parts.extend(
                 SpecialRegister::from_name(name)
                     .filter(|_| declaration.is_none())
@@ -40,6 +41,16 @@ pub(super) fn describe(word: Word<'_>, declaration: Option<Declaration<'_>>) -> 
             );
         }
     }
+    let is_on_mnemonic = matches!(word.node.field(), Field::Opcode | Field::Modifier);
+    let formula = instruction
+        .and_then(hints::of_table)
+        .filter(|formula| is_on_mnemonic || formula.span.contains(word.node.span().start));
+    let hints = [
+        hints::of_token(word.node),
+        formula,
+        declaration.and_then(hints::of_parameter),
+    ];
+    parts.extend(hints.iter().flatten().filter_map(describe_hint));
     parts.extend(instruction.and_then(|instruction| describe_operand(instruction, word.node)));
     (!parts.is_empty()).then(|| parts.join("\n\n"))
 }
@@ -115,6 +126,16 @@ fn describe_constant(constant: Constant) -> String {
     }
 }
 
+fn describe_hint(Hint { kind, text, .. }: &Hint) -> Option<String> {
+    match kind {
+        HintKind::Name => Some(code_block("cpp", text)),
+        HintKind::Formula => Some(code_block("c", text)),
+        HintKind::Offset => Some(format!("At offset {text} of the kernel's parameters.")),
+        // A constant's description has it.
+        HintKind::Value => None,
+    }
+}
+
 /// The declaration without any body, and a variable without the others of its statement.
 pub(super) fn declaration_text(declaration: Declaration<'_>) -> String {
     let up_to = |node: Node<'_>, field| {
@@ -143,11 +164,4 @@ pub(super) fn declaration_text(declaration: Declaration<'_>) -> String {
         .any(|piece| piece.len() + 4 > DECLARATION_BYTES);
     let text = pieces.concat().replace(" \t", " ").replace('\r', "");
     format!("{}{}", text.trim_end(), if is_cut { " …" } else { "" })
-}
-
-/// The fence is longer than any in `code`, which so stays text.
-fn code_block(language: &str, code: &str) -> String {
-    let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}{language}\n{code}\n{fence}")
 }

@@ -41,8 +41,7 @@ pub fn classify<'m>(
     module: &'m Module<'_>,
     within: Span,
 ) -> impl Iterator<Item = (Span, TokenClass)> + 'm {
-    let first = module.items_before(within.start).saturating_sub(1);
-    let items = module.items(first..module.items_before(within.end).max(first));
+    let items = crate::items_near(module, within);
     let words = items.flat_map(|item| item.node().tokens().map(move |node| Word { item, node }));
     words.filter_map(|word| Some((word.node.span(), class(word)?)))
 }

@@ -10,4 +10,4 @@ pub mod stats;
 pub mod view;
 
 pub use extract::extract;
-pub use format::format;
+pub use format::{Indent, format, format_with};

@@ -4,6 +4,7 @@ mod page;
 mod spacing;
 mod statement;
 
+pub use page::Indent;
 pub(crate) use statement::Formatter;
 
 use ptx_tree_records::Module;
@@ -23,10 +24,15 @@ use ptx_tree_syntax::SyntaxError;
 /// # Ok::<(), ptx_tree_syntax::SyntaxError>(())
 /// ```
 pub fn format(module: &Module<'_>) -> Result<String, SyntaxError> {
+    format_with(module, Indent::default())
+}
+
+/// As [`format()`], with an editor's own indentation.
+pub fn format_with(module: &Module<'_>, indent: Indent) -> Result<String, SyntaxError> {
     if let Some(error) = module.errors().first() {
         return Err(*error);
     }
-    let mut formatter = Formatter::faithful(module);
+    let mut formatter = Formatter::faithful(module, indent);
     for item in module.all_items() {
         formatter.item(item);
     }

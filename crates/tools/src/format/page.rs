@@ -2,6 +2,26 @@
 
 use ptx_tree_records::indentation;
 
+/// One level of indentation. The default is four spaces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Indent {
+    /// Its columns, of which at most 16 count.
+    pub width: usize,
+    /// Whether it is a tab.
+    pub tabs: bool,
+}
+
+impl Default for Indent {
+    fn default() -> Self {
+        Self {
+            width: indentation(1).len(),
+            tabs: false,
+        }
+    }
+}
+
+const WIDEST_INDENT: usize = 16;
+
 /// What separates a token from the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Gap {
@@ -23,14 +43,21 @@ const WIDEST_ALIGNED: usize = 72;
 pub(super) struct Page {
     text: String,
     line_start: usize,
+    indent: Indent,
+    /// The columns that the line's tabs take, beyond one each.
+    tab_columns: usize,
     /// The offset and column of the trailing comment on each of the latest lines.
     comments: Vec<(usize, usize)>,
 }
 
 impl Page {
-    pub(super) fn with_capacity(bytes: usize) -> Self {
+    pub(super) fn new(bytes: usize, indent: Indent) -> Self {
         Self {
             text: String::with_capacity(bytes),
+            indent: Indent {
+                width: indent.width.min(WIDEST_INDENT),
+                ..indent
+            },
             ..Self::default()
         }
     }
@@ -54,7 +81,8 @@ impl Page {
         let line = &self.text[self.line_start..];
         let is_brace = matches!(line.trim_ascii_start(), "{" | "}");
         if line.len() <= WIDEST_ALIGNED && !line.contains('\n') && !is_brace {
-            self.comments.push((self.text.len(), line.chars().count()));
+            self.comments
+                .push((self.text.len(), line.chars().count() + self.tab_columns));
         }
         self.put(Gap::Space, comment);
     }
@@ -80,7 +108,18 @@ impl Page {
             self.text.push('\n');
         }
         self.line_start = self.text.len();
-        self.text.push_str(indentation(level));
+        if self.indent == Indent::default() {
+            return self.text.push_str(indentation(level));
+        }
+        let Indent { width, tabs } = self.indent;
+        let levels = indentation(level).len() / indentation(1).len();
+        let (blank, count) = if tabs {
+            ('\t', levels)
+        } else {
+            (' ', levels * width)
+        };
+        self.tab_columns = (levels * width).saturating_sub(count);
+        self.text.extend(std::iter::repeat_n(blank, count));
     }
 
     fn align_comments(&mut self) {

@@ -1,6 +1,6 @@
 //! Lays out statements, and the comments in and between them.
 
-use super::page::{Gap, Page};
+use super::page::{Gap, Indent, Page};
 use super::spacing::{is, is_short, touches};
 use ptx_tree_records::{Item, Module};
 use ptx_tree_syntax::{Field, Kind, Node};
@@ -36,9 +36,9 @@ enum Latest {
 }
 
 impl<'m> Formatter<'m> {
-    pub(super) fn faithful(module: &'m Module<'m>) -> Self {
+    pub(super) fn faithful(module: &'m Module<'m>, indent: Indent) -> Self {
         Self {
-            page: Page::with_capacity(module.text().len() + module.text().len() / 8),
+            page: Page::new(module.text().len() + module.text().len() / 8, indent),
             faithful: true,
             ..Self::bare(module.text())
         }

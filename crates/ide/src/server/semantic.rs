@@ -1,10 +1,11 @@
 //! Semantic tokens, in the protocol's relative encoding.
 
-use lsp_types::{SemanticToken, SemanticTokens};
-use ptx_tree::Span;
-use ptx_tree::ide::{self, Snapshot, TokenClass};
+use super::rpc::{Answer, Parameters, answer};
+use super::{Client, Workspace, convert};
+use crate::TokenClass;
+use gen_lsp_types::Range;
 
-pub const TYPES: [&str; 11] = [
+pub(super) const TYPES: [&str; 11] = [
     "comment",
     "string",
     "number",
@@ -17,7 +18,7 @@ pub const TYPES: [&str; 11] = [
     "function",
     "label",
 ];
-pub const MODIFIERS: [&str; 3] = ["readonly", "defaultLibrary", "static"];
+pub(super) const MODIFIERS: [&str; 3] = ["readonly", "defaultLibrary", "static"];
 
 /// An index into [`TYPES`], and bits for [`MODIFIERS`].
 fn encode(class: TokenClass) -> (u32, u32) {
@@ -38,33 +39,41 @@ fn encode(class: TokenClass) -> (u32, u32) {
     }
 }
 
-pub fn tokens(snapshot: &Snapshot, within: Span) -> SemanticTokens {
+#[derive(serde::Serialize)]
+struct Tokens {
+    data: Vec<u32>,
+}
+
+pub(super) fn tokens(workspace: &mut Workspace, _: &Client, request: &Parameters) -> Answer {
+    let snapshot = workspace.document(request)?.snapshot();
+    let range = request.get::<Option<Range>>("range")?;
+    let within = range.map_or(crate::EVERYTHING, |range| {
+        convert::span(&snapshot.lines, range)
+    });
     let text = snapshot.module.text();
     let width = |text: &str| text.encode_utf16().count() as u32;
     let mut data = Vec::new();
     let mut previous = 0;
-    for (span, class) in ide::classify(&snapshot.module, within) {
-        let (token_type, token_modifiers_bitset) = encode(class);
+    for (span, class) in crate::classify(&snapshot.module, within) {
+        let (token_type, modifiers) = encode(class);
         let mut start = span.start as usize;
         // Not every client takes a token of several lines.
         for line in text[span.range()].split(['\r', '\n']) {
             if !line.is_empty() {
                 let gap = &text[previous..start];
-                let delta_line = gap.matches(['\r', '\n']).count() - gap.matches("\r\n").count();
-                data.push(SemanticToken {
-                    delta_line: delta_line as u32,
-                    delta_start: width(gap.rsplit(['\r', '\n']).next().unwrap_or_default()),
-                    length: width(line),
+                let lines_down = gap.matches(['\r', '\n']).count() - gap.matches("\r\n").count();
+                let columns_on = width(gap.rsplit(['\r', '\n']).next().unwrap_or_default());
+                data.extend([
+                    lines_down as u32,
+                    columns_on,
+                    width(line),
                     token_type,
-                    token_modifiers_bitset,
-                });
+                    modifiers,
+                ]);
                 previous = start;
             }
             start += line.len() + 1;
         }
     }
-    SemanticTokens {
-        result_id: None,
-        data,
-    }
+    answer(Tokens { data })
 }
