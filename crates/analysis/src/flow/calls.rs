@@ -127,6 +127,28 @@ impl<'m> CallGraph<'m> {
         functions
     }
 
+    /// Who may call whom, as pairs of indices into `functions`. Each prototype has an index past
+    /// their end, between its callers and its candidates, so that the pairs stay few.
+    pub fn edges(&self, functions: &[Function<'m>]) -> Vec<(usize, usize)> {
+        let indices = HashMap::from_iter(functions.iter().copied().zip(0..));
+        let index = |function| indices.get(&function).copied();
+        let (mut edges, mut layouts) = (Vec::new(), HashMap::default());
+        for (from, &function) in functions.iter().enumerate() {
+            let callees = self.named_callees(function).filter_map(index);
+            edges.extend(callees.map(|to| (from, to)));
+            for layout in self.prototypes(function) {
+                let unused = functions.len() + layouts.len();
+                let through = *layouts.entry(layout).or_insert_with(|| {
+                    let candidates = self.candidates(layout).filter_map(index);
+                    edges.extend(candidates.map(|to| (unused, to)));
+                    unused
+                });
+                edges.push((from, through));
+            }
+        }
+        edges
+    }
+
     /// `roots`, and every function and variable that they name, directly or not, in source order.
     pub fn needed(&self, roots: impl IntoIterator<Item = Function<'m>>) -> Vec<Declaration<'m>> {
         let mut pending: Vec<_> = roots.into_iter().map(Declaration::Function).collect();

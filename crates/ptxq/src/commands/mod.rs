@@ -15,6 +15,7 @@ mod ls;
 mod lsp;
 mod man;
 mod one_function;
+mod ptxas_log;
 mod query;
 mod selection;
 mod stats;

@@ -1,13 +1,19 @@
 //! `ptxq stats`
 
+mod figure;
 mod tables;
 
-use super::selection::{Selection, with_bodies};
-use crate::input::{Inputs, Origin};
+use super::ptxas_log::LogArgs;
+use super::selection::{Selection, readable_name, with_bodies};
+use crate::input::{Input, Inputs, Origin};
+use crate::output::Output;
 use crate::{Global, Status, output};
-use ptx_tree::stats::{self, Counter, Inlined, Stats, Tally};
-use ptx_tree::{Function, FunctionKind, Locator, Parser};
+use figure::Figure;
+use ptx_tree::find::{Filter, Search};
+use ptx_tree::stats::{self, Inlined, Launch, Options, Record};
+use ptx_tree::{FunctionKind, Parser};
 use serde::Serialize;
+use std::io;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,6 +21,17 @@ pub struct Args {
     inputs: Inputs,
     #[command(flatten)]
     selection: Selection,
+    /// Count only the instructions for which this holds, as in `find`; may be repeated
+    #[arg(short = 'w', long = "where", value_name = "CONDITION")]
+    filters: Vec<Filter>,
+    /// List each module's functions by this figure, the worst first
+    #[arg(long, value_name = "FIGURE")]
+    sort: Option<Figure>,
+    /// The shared memory that a block gets at launch, for occupancy
+    #[arg(long, value_name = "BYTES", default_value = "0")]
+    dynamic_shared: u64,
+    #[command(flatten)]
+    log: LogArgs,
     /// What to count instructions by
     #[arg(long, default_value = "opcode")]
     by: Grouping,
@@ -55,97 +72,100 @@ impl Grouping {
 }
 
 #[derive(Serialize)]
-struct Record<'a> {
+struct JsonLine<'a> {
     #[serde(flatten)]
     origin: &'a Origin,
-    function: &'a str,
-    kind: FunctionKind,
-    line: u32,
     #[serde(flatten)]
-    stats: &'a Stats<'a>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    mnemonics: Option<Tally<&'a str>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    lines: Option<Vec<LineRecord>>,
-}
-
-#[derive(Serialize)]
-struct LineRecord {
-    file: Option<String>,
-    line: Option<u64>,
-    count: u64,
-}
-
-fn line_records(function: Function<'_>, inlined: Inlined) -> Vec<LineRecord> {
-    let lines = stats::source_lines(function, inlined).0.into_iter();
-    let records = lines.map(|(place, count)| {
-        let (file, line) = place.map(|place| (place.file, place.line)).unzip();
-        LineRecord { file, line, count }
-    });
-    records.collect()
+    record: &'a Record<'a>,
 }
 
 impl Args {
     pub fn run(self, global: &Global) -> anyhow::Result<Status> {
+        let log = self.log.read()?;
+        anyhow::ensure!(
+            log.is_some() || !self.sort.is_some_and(Figure::needs_log),
+            "only ptxas knows that figure: give --ptxas-log, or sort by live_registers"
+        );
+        let columns = tables::columns(self.sort, log.is_some());
+        let search = (self.filters.iter().cloned()).fold(Search::new("*".parse()?), Search::only);
+        let options = Options {
+            launch: Launch {
+                threads: None,
+                dynamic_shared_bytes: self.dynamic_shared,
+                log: log.as_ref(),
+            },
+            only: (!self.filters.is_empty()).then_some(&search),
+            mnemonics: self.by == Grouping::Mnemonic,
+            lines: self.by.inlined(),
+            counts_only: self.short && columns.iter().all(|figure| figure.is_a_count()),
+        };
         let run = self
             .inputs
             .for_each(global, Parser::new, |parser, input, out| {
                 let module = input.parse(parser, out);
-                let mut functions = (self.selection.functions(&module))
+                let functions = (self.selection.functions(&module))
                     .unwrap_or_else(|| with_bodies(&module).collect());
-                functions.retain(|function| function.body().is_some());
-                if self.short && !functions.is_empty() {
-                    tables::print_short_heading(&input.label, out)?;
+                let mut records = stats::records(&module, &functions, options);
+                if input.host.is_some() {
+                    place_in_host(&mut records, input);
                 }
-                let (mut counter, mut locator) =
-                    (Counter::new(&module), Locator::new(input.text()));
-                for &function in &functions {
-                    let line = locator.position(function.span().start).line;
-                    let stats = counter.stats(function);
-                    if self.json {
-                        out.json(&self.record(&input.origin, function, line, &stats))?;
-                        out.end_line()?;
-                    } else if self.short {
-                        tables::print_short(function, line, &stats, out)?;
-                    } else {
-                        tables::print_overview(&input.label, function, line, &stats, out)?;
-                        tables::print_mix(function, &stats, self.by, self.top, out)?;
-                        if input.is_one_of_many || functions.last() != Some(&function) {
-                            out.end_line()?;
-                        }
-                    }
-                }
+                self.sort.inspect(|figure| figure.sort(&mut records));
+                self.print(&records, &columns, input, out)?;
                 let is_fragment =
                     with_bodies(&module).next().is_none() && module.instructions().next().is_some();
-                Ok(is_fragment.then(|| input.label.clone()))
+                let doubt = match is_fragment {
+                    true => Some("its instructions are in no function".to_owned()),
+                    false => log.as_ref().and_then(|_| unlogged(&records)),
+                };
+                Ok(doubt.map(|doubt| format!("warning: {}: {doubt}", input.label)))
             })?;
         self.selection.finish()?;
-        for label in run.results.iter().flatten() {
-            output::complain(&format!(
-                "warning: {label}: its instructions are in no function"
-            ));
-        }
+        (run.results.iter().flatten()).for_each(|warning| output::complain(warning));
         Ok(run.status(|_| true))
     }
 
-    fn record<'a>(
+    fn print(
         &self,
-        origin: &'a Origin,
-        function: Function<'a>,
-        line: u32,
-        stats: &'a Stats<'a>,
-    ) -> Record<'a> {
-        Record {
-            origin,
-            function: function.name(),
-            kind: function.kind(),
-            line,
-            stats,
-            mnemonics: (self.by == Grouping::Mnemonic).then(|| stats::mnemonics(function)),
-            lines: self
-                .by
-                .inlined()
-                .map(|inlined| line_records(function, inlined)),
+        records: &[Record<'_>],
+        columns: &[Figure],
+        input: &Input<'_>,
+        out: &mut Output<'_>,
+    ) -> io::Result<()> {
+        if self.short {
+            return tables::print_short(&input.label, records, columns, out);
         }
+        for (index, record) in records.iter().enumerate() {
+            if self.json {
+                let origin = &input.origin;
+                out.json(&JsonLine { origin, record })?;
+            } else {
+                tables::print_overview(&input.label, record, out)?;
+                tables::print_mix(record, self.by, self.top, out)?;
+            }
+            if self.json || input.is_one_of_many || index + 1 < records.len() {
+                out.end_line()?;
+            }
+        }
+        Ok(())
     }
+}
+
+/// Inline assembly is a part of its function, so it has no registers of its own to count.
+fn place_in_host(records: &mut [Record<'_>], input: &Input<'_>) {
+    let mut places = input.places();
+    for record in records {
+        record.line = places.position(record.view.span().start).line;
+        (record.live_registers, record.live_registers_line) = (None, None);
+        record.occupancy = None;
+    }
+}
+
+fn unlogged(records: &[Record<'_>]) -> Option<String> {
+    let kernels = records.iter().filter(|it| it.kind == FunctionKind::Entry);
+    let mut missing = kernels.filter(|it| it.ptxas.is_none());
+    let first = readable_name(missing.next()?.function);
+    Some(match missing.count() {
+        0 => format!("the ptxas log lacks {first}"),
+        more => format!("the ptxas log lacks {first} and {more} more"),
+    })
 }

@@ -1,56 +1,71 @@
 //! The figures of a function, for people.
 
-use super::Grouping;
+use super::{Figure, Grouping};
 use crate::commands::selection::{kind_word, readable_name};
 use crate::output::{Output, style};
-use ptx_tree::Function;
-use ptx_tree::stats::{self, SourceLine, Stats, Tally};
+use ptx_tree::isa::effect::Direction;
+use ptx_tree::stats::{LineCount, Record, Tally};
 use std::io::{self, Write};
 
 const BAR_CELLS: u64 = 24;
 /// Longer keys push their count to the right, rather than every count.
 const WIDEST_KEY: usize = 64;
 
-pub fn print_short_heading(label: &str, out: &mut Output<'_>) -> io::Result<()> {
-    out.styled(style::PATH, label);
-    out.plain(":").end_line()?;
-    let heading = "   line  instructions     f64  tensor  generic  shared B  local B  name";
-    out.styled(style::FAINT, heading);
-    out.end_line()
+/// The columns of `--short`: the usual ones, then those that the options ask about.
+pub fn columns(sort: Option<Figure>, has_log: bool) -> Vec<Figure> {
+    use Figure::*;
+    let mut columns = vec![
+        Instructions,
+        F64,
+        TensorCore,
+        Generic,
+        SharedBytes,
+        LocalBytes,
+    ];
+    if has_log {
+        columns.extend([Registers, Spills, Occupancy]);
+    }
+    columns.extend(sort.filter(|figure| !columns.contains(figure)));
+    columns
 }
 
 pub fn print_short(
-    function: Function<'_>,
-    line: u32,
-    stats: &Stats<'_>,
+    label: &str,
+    records: &[Record<'_>],
+    columns: &[Figure],
     out: &mut Output<'_>,
 ) -> io::Result<()> {
-    let generic = stats.accesses.iter().filter(|row| row.space == "generic");
-    let generic: u64 = generic.map(|row| row.count).sum();
-    let shared = format!(
-        "{}{}",
-        stats.shared_bytes,
-        if stats.dynamic_shared { "+" } else { "" }
+    if records.is_empty() {
+        return Ok(());
+    }
+    out.styled(style::PATH, label);
+    out.plain(":").end_line()?;
+    let headings = Vec::from_iter(columns.iter().map(|figure| figure.heading()));
+    out.styled(
+        style::FAINT,
+        &format!("   line  {}  name", headings.join("  ")),
     );
-    write!(
-        out,
-        "{line:>7}  {:>12}  {:>6}  {:>6}  {generic:>7}  {shared:>8}  {:>7}  ",
-        stats.instructions, stats.f64, stats.tensor_core, stats.local_bytes
-    )?;
-    out.styled(style::NAME, &readable_name(function.name()));
-    out.end_line()
+    out.end_line()?;
+    for record in records {
+        write!(out, "{:>7}  ", record.line)?;
+        for &figure in columns {
+            let mut cell = figure.of(record).map_or("-".into(), |it| it.to_string());
+            if figure == Figure::SharedBytes && record.stats.dynamic_shared {
+                cell += "+";
+            }
+            write!(out, "{cell:>0$}  ", figure.heading().len())?;
+        }
+        out.styled(style::NAME, &readable_name(record.function));
+        out.end_line()?;
+    }
+    Ok(())
 }
 
-pub fn print_overview(
-    label: &str,
-    function: Function<'_>,
-    line: u32,
-    stats: &Stats<'_>,
-    out: &mut Output<'_>,
-) -> io::Result<()> {
+pub fn print_overview(label: &str, record: &Record<'_>, out: &mut Output<'_>) -> io::Result<()> {
+    let stats = &record.stats;
     out.styled(style::PATH, label);
-    write!(out, ":{line}: {} ", kind_word(function))?;
-    out.styled(style::NAME, &readable_name(function.name()));
+    write!(out, ":{}: {} ", record.line, kind_word(record.view))?;
+    out.styled(style::NAME, &readable_name(record.function));
     out.end_line()?;
     writeln!(
         out,
@@ -81,45 +96,100 @@ pub fn print_overview(
         ")"
     })
     .end_line()?;
+    print_resources(record, out)?;
 
     let Some(greatest) = stats.accesses.iter().map(|row| row.count).max() else {
         return Ok(());
     };
     out.end_line()?;
-    out.styled(style::FAINT, "  access  space    bits    count");
+    out.styled(style::FAINT, "  access    space    bits    count");
     out.end_line()?;
     for row in &stats.accesses {
         let width = row.width.map_or("-".to_owned(), |width| width.to_string());
+        let access = match row.direction {
+            Some(Direction::Read) => "copy from",
+            Some(_) => "copy to",
+            None => row.access.name(),
+        };
         write!(
             out,
-            "  {:<7} {:<8} {width:>4} {:>8}",
-            row.access, row.space, row.count
+            "  {access:<9} {:<8} {width:>4} {:>8}",
+            row.space, row.count
         )?;
         end_with_bar(row.count, greatest, out)?;
     }
     Ok(())
 }
 
+fn print_resources(record: &Record<'_>, out: &mut Output<'_>) -> io::Result<()> {
+    if let (Some(live), Some(line)) = (record.live_registers, record.live_registers_line) {
+        write!(out, "  live registers     {live} at line {line}")?;
+        if let Some(source) = &record.live_registers_source {
+            out.text(&format!(" ({}:{})", source.file, source.line));
+        }
+        out.end_line()?;
+    }
+    if let Some(usage) = record.ptxas {
+        let registers = usage.registers.map(|count| format!("{count} registers, "));
+        writeln!(
+            out,
+            "  ptxas              {}{} bytes of stack, {} spilled",
+            registers.unwrap_or_default(),
+            usage.stack_bytes,
+            usage.spill_stores
+        )?;
+    }
+    let Some(occupancy) = &record.occupancy else {
+        return Ok(());
+    };
+    writeln!(
+        out,
+        "  occupancy          {}% on {} ({} of {} warps), limited by {}",
+        occupancy.percent,
+        occupancy.target,
+        occupancy.warps,
+        occupancy.max_warps,
+        occupancy.describe_limits()
+    )?;
+    let demand = occupancy.demand;
+    let is_logged = record.ptxas.is_some_and(|usage| usage.registers.is_some());
+    let lacks_dynamic =
+        record.stats.dynamic_shared && demand.shared_bytes <= record.stats.shared_bytes;
+    let assumptions = [
+        (record.threads_are_assumed).then(|| format!("{} threads a block", demand.threads)),
+        (!is_logged).then(|| format!("{} registers", demand.registers)),
+        lacks_dynamic.then(|| "no dynamic shared memory".to_owned()),
+    ];
+    let assumptions = Vec::from_iter(assumptions.into_iter().flatten());
+    if !assumptions.is_empty() {
+        writeln!(out, "{:21}assuming {}", "", assumptions.join(", "))?;
+    }
+    Ok(())
+}
+
 pub fn print_mix(
-    function: Function<'_>,
-    stats: &Stats<'_>,
+    record: &Record<'_>,
     by: Grouping,
     top: Option<usize>,
     out: &mut Output<'_>,
 ) -> io::Result<()> {
-    let top = top.unwrap_or(usize::MAX);
-    if let Some(inlined) = by.inlined() {
-        let place = |place: Option<SourceLine>| {
-            place.map_or("(no line)".to_owned(), |it| {
-                format!("{}:{}", it.file, it.line)
-            })
+    let (stats, top) = (&record.stats, top.unwrap_or(usize::MAX));
+    if let Some(lines) = &record.lines {
+        let row = |row: &LineCount| match (&row.file, row.line) {
+            (Some(file), Some(line)) => (format!("{file}:{line}"), row.count),
+            _ => ("(no line)".to_owned(), row.count),
         };
-        let lines = stats::source_lines(function, inlined).0.into_iter();
-        let lines = Tally(lines.map(|(line, count)| (place(line), count)).collect());
-        return print_tally("source line", &lines, top, out);
+        return print_tally(
+            "source line",
+            &Tally(lines.iter().map(row).collect()),
+            top,
+            out,
+        );
+    }
+    if let Some(mnemonics) = &record.mnemonics {
+        return print_tally("mnemonic", mnemonics, top, out);
     }
     match by {
-        Grouping::Mnemonic => print_tally("mnemonic", &stats::mnemonics(function), top, out),
         Grouping::Family => {
             let families = stats
                 .families

@@ -1,0 +1,3 @@
+//! The tests of the tools, as one program.
+
+mod stats;
