@@ -5,7 +5,7 @@ use super::fit::Fitter;
 use super::{Code, Name, Operand, Place, Prefix, Problem, Suffix, Symbol};
 use crate::expect::{Expected, Way, describe_values, signature};
 use crate::phrase::{either, quoted};
-use crate::table::Needs;
+use crate::table::{Flags, Needs};
 use crate::{Requirement, Type, TypeClass};
 
 /// What is wrong with an item.
@@ -257,16 +257,14 @@ impl Fault<'_> {
     fn type_help(&self, operand: Operand) -> Option<String> {
         match (self.value()?.ty, operand) {
             (Type::F32 | Type::F64, Operand::Integer(value)) => Some(format!("write `{value}.0`")),
-            // Width is not what it lacks.
+            // The usual help would ask for a wider register.
             (
                 wanted,
                 Operand::Name(Name {
                     symbol: Symbol::Register { ty, .. },
                     ..
                 }),
-            ) if wanted.is_integer()
-                && ty.class() == TypeClass::Float
-                && ty.bits() >= wanted.bits() =>
+            ) if wanted.is_integer() && ty.class() == TypeClass::Float && self.value()?.has(Flags::RELAXED) =>
             {
                 Some(
                     "use an integer register: `cvt` converts the value, and `mov` copies its bits"
