@@ -31,6 +31,7 @@ pub use bounded::{Budget, parse_within};
 pub use node::Point;
 pub use parallel::map_with_parser;
 pub use sample::Sample;
+pub use scan::{Token, TokenKind};
 pub use shape::Annotate;
 pub use shape_cache::ShapeCache;
 pub use tree::{Braces, Tree};

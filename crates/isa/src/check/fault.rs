@@ -264,7 +264,9 @@ impl Fault<'_> {
                     symbol: Symbol::Register { ty, .. },
                     ..
                 }),
-            ) if wanted.is_integer() && ty.class() == TypeClass::Float && self.value()?.has(Flags::RELAXED) =>
+            ) if wanted.is_integer()
+                && ty.class() == TypeClass::Float
+                && self.value()?.has(Flags::RELAXED) =>
             {
                 Some(
                     "use an integer register: `cvt` converts the value, and `mov` copies its bits"

@@ -6,8 +6,10 @@
 
 mod cut;
 mod lines;
+mod loose;
 mod tokens;
 
+pub use loose::{Token, TokenKind};
 pub(super) use tokens::Hole;
 
 use super::Kind;
