@@ -118,6 +118,15 @@ impl Finding {
         self.source = location.and_then(Frames::of);
     }
 
+    /// Puts each of its places through `map`, such as from an excerpt to the whole text.
+    pub fn move_places(&mut self, map: impl Fn(Span) -> Span) {
+        let spans = std::iter::once(&mut self.span)
+            .chain(self.fix.iter_mut().map(|fix| &mut fix.span))
+            .chain(self.related.iter_mut().map(|it| &mut it.span))
+            .chain(&mut self.copies);
+        spans.for_each(|span| *span = map(*span));
+    }
+
     /// Adds a piece of evidence.
     pub fn note(&mut self, label: &'static str, text: impl Into<String>) -> &mut Self {
         let text = text.into();

@@ -1,6 +1,6 @@
 //! PTX without a header, which is judged once the caller names a target.
 
-use super::{Code, Finding, Options};
+use super::{Code, Finding, Options, Requirements, requires};
 use ptx_isa_table::Version;
 use ptx_tree_records::{Module, Span};
 use ptx_tree_syntax::Kind;
@@ -17,8 +17,8 @@ pub(super) fn is_fragment(module: &Module<'_>) -> bool {
 }
 
 /// A fragment with what it lacks around it.
-pub(super) struct Completed {
-    pub module: Module<'static>,
+struct Completed {
+    module: Module<'static>,
     /// Where the fragment stands in it.
     place: Span,
     /// Whether the fragment is a run of instructions, whose registers need no declarations.
@@ -26,7 +26,7 @@ pub(super) struct Completed {
 }
 
 impl Completed {
-    pub fn new(fragment: &Module<'_>, has_address_size: bool) -> Self {
+    fn new(fragment: &Module<'_>, has_address_size: bool) -> Self {
         let is_body = fragment.functions().all(|function| function.body().is_none())
             && (fragment.instructions().next().is_some() || !fragment.errors().is_empty());
         let (opening, closing) = if is_body { (OPENING, "\n}") } else { ("", "") };
@@ -39,7 +39,7 @@ impl Completed {
     }
 
     /// The place in the fragment of a place in the module.
-    pub fn inward(&self, span: Span) -> Span {
+    fn inward(&self, span: Span) -> Span {
         let Span { start, end } = self.place;
         let moved = |offset: u32| offset.clamp(start, end) - start;
         Span {
@@ -49,7 +49,7 @@ impl Completed {
     }
 
     /// The findings that are the fragment's fault, at their places in it.
-    pub fn own(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
+    fn own(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
         findings.retain(|finding| match finding.code {
             Code::Header => false,
             Code::UndeclaredName if self.is_body => finding.related.is_some() || self.is_misspelt(finding),
@@ -78,4 +78,12 @@ pub(super) fn check(fragment: &Module<'_>, options: &Options) -> Vec<Finding> {
         ..*options
     };
     completed.own(super::check(&completed.module, &options))
+}
+
+/// As [`requires::gather`].
+pub(super) fn requirements(fragment: &Module<'_>) -> (Requirements, Vec<Finding>) {
+    let completed = Completed::new(fragment, false);
+    let (mut needs, errors) = requires::gather(&completed.module);
+    needs.move_places(|span| completed.inward(span));
+    (needs, completed.own(errors))
 }

@@ -16,9 +16,12 @@ mod debug;
 mod directive;
 mod duplicate;
 mod finding;
+mod fragment;
 mod function;
 mod header;
 mod initializer;
+#[cfg(feature = "hosts")]
+pub mod inline;
 mod instruction;
 mod literal;
 mod mend;
@@ -53,7 +56,11 @@ pub struct Options {
 /// Every mistake in `module`, in source order.
 ///
 /// Text with syntax errors is mended first, so that one slip gives one finding.
+/// Text without a header is judged as a fragment if `options` has a target.
 pub fn check(module: &Module<'_>, options: &Options) -> Vec<Finding> {
+    if options.target.is_some() && fragment::is_fragment(module) {
+        return fragment::check(module, options);
+    }
     let judge = |module: &Module<'_>| {
         let mut context = Context::new(module, options);
         walk::walk(&mut context);

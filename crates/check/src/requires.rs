@@ -1,6 +1,6 @@
 //! The lowest version and targets that a module needs.
 
-use super::{Code, Context, Finding, Options, Severity, syntax_errors, walk};
+use super::{Code, Context, Finding, Options, Severity, fragment, syntax_errors, walk};
 use ptx_isa_table::{Requirement, Target, Version};
 use ptx_tree_records::{Module, Span};
 
@@ -33,16 +33,30 @@ pub fn requirements(module: &Module<'_>) -> Result<Requirements, Vec<Finding>> {
     if !module.errors().is_empty() {
         return Err(syntax_errors(module));
     }
+    let (needs, errors) = match fragment::is_fragment(module) {
+        true => fragment::requirements(module),
+        false => gather(module),
+    };
+    if errors.is_empty() { Ok(needs) } else { Err(errors) }
+}
+
+impl Requirements {
+    pub(super) fn move_places(&mut self, map: impl Fn(Span) -> Span) {
+        for cause in self.version_cause.iter_mut().chain(&mut self.target_causes) {
+            cause.span = map(cause.span);
+        }
+    }
+}
+
+/// What `module` needs if its errors are set aside, and those errors.
+pub(super) fn gather(module: &Module<'_>) -> (Requirements, Vec<Finding>) {
     let mut context = Context::new(module, &Options::default());
     context.needs = Some(Default::default());
     walk::walk(&mut context);
     let mut errors = context.findings;
     // The header is what the answer is for, so it may be missing or wrong.
     errors.retain(|it| it.severity == Severity::Error && it.code != Code::Header);
-    if !errors.is_empty() {
-        errors.sort_by_key(|finding| finding.span.start);
-        return Err(errors);
-    }
+    errors.sort_by_key(|finding| finding.span.start);
     let needs = context.needs.into_iter().flatten();
     let mut causes: Vec<_> = needs
         .map(|(requirement, span)| Cause { span, requirement })
@@ -77,10 +91,11 @@ pub fn requirements(module: &Module<'_>) -> Result<Requirements, Vec<Finding>> {
         newest
     };
     let version_cause = version_cause.filter(|_| version > Version::FIRST).cloned();
-    Ok(Requirements {
+    let needs = Requirements {
         requirement,
         version,
         version_cause,
         target_causes,
-    })
+    };
+    (needs, errors)
 }

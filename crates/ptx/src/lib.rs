@@ -35,6 +35,7 @@
 //! | --- | --- |
 //! | Read a file's bytes, or the PTX inside a library | [`Source`], [`container`] |
 //! | Find a name's declaration, or an instruction's source line | [`Name::resolve`], [`Location`] |
+//! | Find the inline assembly of CUDA, Python and Rust sources | [`hosts`] |
 //! | Look up forms, targets and versions | [`isa`] |
 //! | Get basic blocks, loops and the call graph | [`flow`] |
 //! | Search by instruction pattern or by tree-sitter query | [`find`], [`query`] |
@@ -53,6 +54,9 @@ pub use ptx_tree_check as check;
 #[cfg(feature = "container")]
 #[doc(inline)]
 pub use ptx_tree_container as container;
+#[cfg(feature = "hosts")]
+#[doc(inline)]
+pub use ptx_tree_hosts as hosts;
 #[cfg(feature = "ide")]
 #[doc(inline)]
 pub use ptx_tree_ide as ide;
