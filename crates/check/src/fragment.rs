@@ -13,7 +13,12 @@ pub(super) fn is_fragment(module: &Module<'_>) -> bool {
     use Kind::{AddressSizeDirective, TargetDirective, VersionDirective};
     let mut kinds = (0..module.item_count()).map(|index| module.item(index).kind());
     (!module.errors().is_empty() || kinds.clone().any(|kind| !kind.is_trivia()))
-        && !kinds.any(|kind| matches!(kind, VersionDirective | TargetDirective | AddressSizeDirective))
+        && !kinds.any(|kind| {
+            matches!(
+                kind,
+                VersionDirective | TargetDirective | AddressSizeDirective
+            )
+        })
 }
 
 /// A fragment with what it lacks around it.
@@ -27,7 +32,9 @@ struct Completed {
 
 impl Completed {
     fn new(fragment: &Module<'_>, has_address_size: bool) -> Self {
-        let is_body = fragment.functions().all(|function| function.body().is_none())
+        let is_body = fragment
+            .functions()
+            .all(|function| function.body().is_none())
             && (fragment.instructions().next().is_some() || !fragment.errors().is_empty());
         let (opening, closing) = if is_body { (OPENING, "\n}") } else { ("", "") };
         let before = [if has_address_size { ADDRESS_SIZE } else { "" }, opening].concat();
@@ -52,7 +59,9 @@ impl Completed {
     fn own(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
         findings.retain(|finding| match finding.code {
             Code::Header => false,
-            Code::UndeclaredName if self.is_body => finding.related.is_some() || self.is_misspelt(finding),
+            Code::UndeclaredName if self.is_body => {
+                finding.related.is_some() || self.is_misspelt(finding)
+            }
             _ => true,
         });
         for finding in &mut findings {
@@ -66,7 +75,9 @@ impl Completed {
     fn is_misspelt(&self, finding: &Finding) -> bool {
         let meant = finding.fix.as_ref().map(|fix| fix.replacement.as_str());
         finding.span.range().len() > "%tid".len()
-            && meant.and_then(ptx_isa_table::SpecialRegister::from_name).is_some()
+            && meant
+                .and_then(ptx_isa_table::SpecialRegister::from_name)
+                .is_some()
     }
 }
 

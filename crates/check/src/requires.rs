@@ -37,7 +37,11 @@ pub fn requirements(module: &Module<'_>) -> Result<Requirements, Vec<Finding>> {
         true => fragment::requirements(module),
         false => gather(module),
     };
-    if errors.is_empty() { Ok(needs) } else { Err(errors) }
+    if errors.is_empty() {
+        Ok(needs)
+    } else {
+        Err(errors)
+    }
 }
 
 impl Requirements {

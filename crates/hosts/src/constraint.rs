@@ -76,9 +76,15 @@ impl Language {
 
     /// What a constraint without its `=` or `+` stands for, or why PTX has no such constraint.
     pub(crate) fn class(self, constraint: &str, span: Span) -> Result<OperandClass, Mistake> {
-        let found = self.constraints().iter().find(|(name, _)| *name == constraint);
+        let found = self
+            .constraints()
+            .iter()
+            .find(|(name, _)| *name == constraint);
         found.map(|&(_, class)| class).ok_or_else(|| {
-            let names = Vec::from_iter(self.usual_constraints().map(|(name, _)| format!("`{name}`")));
+            let names = Vec::from_iter(
+                self.usual_constraints()
+                    .map(|(name, _)| format!("`{name}`")),
+            );
             Mistake::new(
                 span,
                 format!("PTX has no constraint `{}`", constraint.escape_debug()),

@@ -17,7 +17,9 @@ pub(crate) enum Setting {
 /// Whether `text`, which may have mistakes and holes, is meant as PTX.
 pub(crate) fn is_ptx(text: &str, setting: Setting) -> bool {
     let has_semicolon = text.contains(';');
-    let lines = text.lines().map(|line| line.split("//").next().unwrap_or_default());
+    let lines = text
+        .lines()
+        .map(|line| line.split("//").next().unwrap_or_default());
     let statements = lines.flat_map(|line| line.split(';'));
     let mut mnemonics = statements.filter_map(mnemonic).peekable();
     let first = mnemonics.peek().copied().unwrap_or_default();
@@ -29,7 +31,9 @@ pub(crate) fn is_ptx(text: &str, setting: Setting) -> bool {
     let is_hidden = opcode.contains(Joined::HOLE) || is_known && first.contains(Joined::HOLE);
     match setting {
         Setting::Device if is_amd(opcode) || text.trim_start().starts_with(';') => false,
-        Setting::Device => has_semicolon || is_known || is_hidden || first.is_empty() || first.contains('.'),
+        Setting::Device => {
+            has_semicolon || is_known || is_hidden || first.is_empty() || first.contains('.')
+        }
         Setting::NearDevice => is_hidden,
         Setting::Anywhere => is_hidden && text.trim_end().ends_with([';', '}']),
     }
@@ -49,7 +53,10 @@ fn is_ptx_mnemonic(word: &str, has_semicolon: bool) -> bool {
     let is_space = |name: &str| StateSpace::from_modifier(&format!(".{name}")).is_some();
     match opcode {
         _ if opcode.len() > 1 && opcode.starts_with('@') => has_semicolon,
-        "" => matches!(modifiers.next(), Some("reg" | "pragma" | "shared" | "visible")),
+        "" => matches!(
+            modifiers.next(),
+            Some("reg" | "pragma" | "shared" | "visible")
+        ),
         // Arm has `vadd.f32` and `vcvt.f32.s32`.
         _ if opcode.starts_with('v') && opcode != "vote" => {
             modifiers.clone().count() > 2 && modifiers.any(is_type)
@@ -71,6 +78,8 @@ fn is_ptx_mnemonic(word: &str, has_semicolon: bool) -> bool {
 
 fn is_amd(opcode: &str) -> bool {
     let family = opcode.split_once('_').map(|(family, _)| family);
-    let families = ["v", "s", "ds", "buffer", "global", "flat", "scratch", "image"];
+    let families = [
+        "v", "s", "ds", "buffer", "global", "flat", "scratch", "image",
+    ];
     family.is_some_and(|family| families.contains(&family))
 }

@@ -18,7 +18,11 @@ impl Assembly<'_> {
             let end = Span::at(statements[statements.len() - 1].span.end);
             let function = self.function_of(&statements[0]);
             if let Some(function) = function {
-                let kind = if function.is_kernel { ".entry " } else { ".func " };
+                let kind = if function.is_kernel {
+                    ".entry "
+                } else {
+                    ".func "
+                };
                 all.push_addition(kind, function.span);
                 all.push_expansion(&function.ptx_name(), function.span);
                 all.push_addition("() {\n", start);
@@ -34,13 +38,13 @@ impl Assembly<'_> {
 }
 
 impl Function {
-    /// Its name in [`Assembly::gather`]'s text, with `_` for what a PTX name cannot hold.
+    /// Its name in [`Assembly::gather`]'s text, with a code for what a PTX name cannot hold.
     pub fn ptx_name(&self) -> String {
-        let name = self.name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-        if name.len() < 2 && !name.starts_with(char::is_alphabetic) {
-            return "__".into();
-        }
-        name
+        let spell = |c: char| match c.is_ascii_alphanumeric() || c == '_' && self.name != "_" {
+            true => c.to_string(),
+            false => format!("$x{:x}", u32::from(c)),
+        };
+        self.name.chars().map(spell).collect()
     }
 }
 
@@ -73,12 +77,15 @@ fn push_statement(body: &mut MappedText, statement: &Statement) {
 
 /// The text, with a number for each constant that stands where the grammar takes no operand.
 fn as_written(variant: &Variant) -> MappedText {
-    let numbers = variant.uses.iter().filter_map(|&used| match variant.class(used) {
-        OperandClass::Constant(value) if !stands_alone(variant, used) => {
-            Some((used.span, value.unwrap_or(1).to_string()))
-        }
-        _ => None,
-    });
+    let numbers = variant
+        .uses
+        .iter()
+        .filter_map(|&used| match variant.class(used) {
+            OperandClass::Constant(value) if !stands_alone(variant, used) => {
+                Some((used.span, value.unwrap_or(1).to_string()))
+            }
+            _ => None,
+        });
     variant.ptx.replaced(numbers).0
 }
 
@@ -89,7 +96,10 @@ fn stands_alone(variant: &Variant, used: Use) -> bool {
     let after = text[used.span.end as usize..].trim_start();
     let is_word = |c: char| c.is_ascii_alphanumeric() || "_%$".contains(c);
     let starts_well = match before.strip_suffix('+').map(str::trim_end) {
-        Some(base) => base.trim_end_matches(is_word).trim_end().ends_with(['[', ',']),
+        Some(base) => base
+            .trim_end_matches(is_word)
+            .trim_end()
+            .ends_with(['[', ',']),
         None => before.ends_with(|c| is_word(c) || ",{".contains(c)),
     };
     starts_well && after.starts_with([',', ';', ']', '}']) && !variant.is_inside_word(used)

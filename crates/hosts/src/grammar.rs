@@ -17,7 +17,8 @@ fn grammar_of(language: Language) -> tree_sitter::Language {
 impl Grammar {
     pub fn new(language: Language) -> Self {
         let mut parser = Parser::new();
-        (parser.set_language(&grammar_of(language))).expect("the grammar's ABI suits the linked runtime");
+        (parser.set_language(&grammar_of(language)))
+            .expect("the grammar's ABI suits the linked runtime");
         Self(parser)
     }
 
@@ -60,7 +61,9 @@ pub(crate) fn ancestors<'t>(tree: &'t Tree, node: Node<'t>) -> Vec<Node<'t>> {
 
 /// The children of `node`, without comments.
 pub(crate) fn parts(node: Node<'_>) -> Vec<Node<'_>> {
-    node.children(&mut node.walk()).filter(|it| !it.is_extra() || it.is_error()).collect()
+    node.children(&mut node.walk())
+        .filter(|it| !it.is_extra() || it.is_error())
+        .collect()
 }
 
 impl Assembly<'_> {
@@ -73,7 +76,13 @@ impl Assembly<'_> {
         tree
     }
 
-    pub(crate) fn add_unread(&mut self, span: Span, obstacle: Obstacle, function: Option<usize>, text: &str) {
+    pub(crate) fn add_unread(
+        &mut self,
+        span: Span,
+        obstacle: Obstacle,
+        function: Option<usize>,
+        text: &str,
+    ) {
         self.unread.push(Unread {
             span,
             obstacle,
@@ -87,7 +96,11 @@ impl Assembly<'_> {
         let span = span(definition.child_by_field_name("name")?);
         if self.functions.last().is_none_or(|last| last.span != span) {
             let name = self.text(span).to_owned();
-            self.functions.push(Function { name, span, is_kernel });
+            self.functions.push(Function {
+                name,
+                span,
+                is_kernel,
+            });
         }
         Some(self.functions.len() - 1)
     }

@@ -128,7 +128,11 @@ impl<'a> Assembly<'a> {
         let guards = innermost.flat_map(|&id| Guard::chain(&self.guards, id));
         let mut answer = Some(true).filter(|_| !statement.is_conditional);
         for guard in guards {
-            match self.conditions.get(&guard.condition).and_then(|it| it.holds(target)) {
+            match self
+                .conditions
+                .get(&guard.condition)
+                .and_then(|it| it.holds(target))
+            {
                 Some(value) if value != guard.holds => return Some(false),
                 Some(_) => {}
                 None => answer = None,

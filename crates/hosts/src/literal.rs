@@ -30,7 +30,8 @@ impl Joined {
             at = start + 1 + length;
             if let Some(meaning) = meaning {
                 let host = (start..at).into();
-                self.text.push_expansion(meaning.encode_utf8(&mut [0; 4]), host);
+                self.text
+                    .push_expansion(meaning.encode_utf8(&mut [0; 4]), host);
             }
         }
         self.text.push_copy(source, (at..end).into());

@@ -60,7 +60,11 @@ pub(crate) fn find(assembly: &mut Assembly<'_>) {
         }
         [("bound", name), ref value @ ..] => {
             let value = value.first().map(|&(_, value)| value);
-            reader.bindings.entry(text(name)).or_default().push((name, value));
+            reader
+                .bindings
+                .entry(text(name))
+                .or_default()
+                .push((name, value));
         }
         [("string", string)] if text(string).contains("asm") => strings.push(string),
         _ => {}
@@ -68,7 +72,9 @@ pub(crate) fn find(assembly: &mut Assembly<'_>) {
     calls.sort_by_key(|(callee, _)| callee.start_byte());
     for (callee, arguments) in calls {
         match (positions.get(text(callee)), arguments) {
-            (Some(&position), Some(arguments)) => reader.call(callee, arguments, position, assembly),
+            (Some(&position), Some(arguments)) => {
+                reader.call(callee, arguments, position, assembly)
+            }
             (Some(_), None) => assembly.add_unread(span(callee), Obstacle::UnknownForm, None, ""),
             _ => {}
         }
@@ -83,17 +89,29 @@ impl<'t> Reader<'_, 't> {
         &self.source[node.byte_range()]
     }
 
-    fn call(&self, callee: Node<'t>, arguments: Node<'t>, position: usize, assembly: &mut Assembly<'_>) {
+    fn call(
+        &self,
+        callee: Node<'t>,
+        arguments: Node<'t>,
+        position: usize,
+        assembly: &mut Assembly<'_>,
+    ) {
         let around = ancestors(self.tree, callee);
         let mut outward = around.iter().copied().rev();
-        let definition = outward.clone().find(|it| it.kind() == "function_definition");
+        let definition = outward
+            .clone()
+            .find(|it| it.kind() == "function_definition");
         let function = definition.and_then(|it| assembly.add_function(it, false));
         let argument = |position, keywords: &[&str]| {
-            self.argument(arguments, position, keywords).map(|it| self.string(it))
+            self.argument(arguments, position, keywords)
+                .map(|it| self.string(it))
         };
         let Some(joined) = argument(position, &["asm", "asm_string"]) else {
             // Without unpacking, it is some other function of that name.
-            if parts(arguments).iter().any(|it| it.kind().ends_with("_splat")) {
+            if parts(arguments)
+                .iter()
+                .any(|it| it.kind().ends_with("_splat"))
+            {
                 assembly.add_unread(span(arguments), Obstacle::UnknownForm, function, "");
             }
             return;
@@ -106,8 +124,13 @@ impl<'t> Reader<'_, 't> {
         }
         let constraints = argument(position + 1, &["constraints", "constraint"]);
         let constraints = constraints.filter(|it| it.hole.is_none());
-        let mut template = Template { joined, ..Template::default() };
-        constraints.iter().for_each(|it| add_operands(it, &mut template));
+        let mut template = Template {
+            joined,
+            ..Template::default()
+        };
+        constraints
+            .iter()
+            .for_each(|it| add_operands(it, &mut template));
         let variant = template.into_llvm(self.source, constraints.is_some());
         if let Some(part) = variant.unknown_part() {
             return assembly.add_unread(part, Obstacle::UnknownText, function, variant.ptx.text());
@@ -119,19 +142,34 @@ impl<'t> Reader<'_, 't> {
             block: block.map_or(0, |it| span(it).start),
             guard: None,
             // Triton decides an `if` on constants as it compiles.
-            is_conditional: outward.any(|it| matches!(it.kind(), "if_statement" | "conditional_expression")),
+            is_conditional: outward
+                .any(|it| matches!(it.kind(), "if_statement" | "conditional_expression")),
             variants: vec![variant],
         });
     }
 
-    fn argument(&self, arguments: Node<'t>, position: usize, keywords: &[&str]) -> Option<Node<'t>> {
+    fn argument(
+        &self,
+        arguments: Node<'t>,
+        position: usize,
+        keywords: &[&str],
+    ) -> Option<Node<'t>> {
         let all = parts(arguments).into_iter().filter(Node::is_named);
         let by_keyword = all.clone().find_map(|argument| {
             let is_keyword = argument.kind() == "keyword_argument";
-            let name = argument.child_by_field_name("name").filter(|_| is_keyword)?;
-            argument.child_by_field_name("value").filter(|_| keywords.contains(&self.text(name)))
+            let name = argument
+                .child_by_field_name("name")
+                .filter(|_| is_keyword)?;
+            argument
+                .child_by_field_name("value")
+                .filter(|_| keywords.contains(&self.text(name)))
         });
-        let is_plain = |it: &Node<'_>| !matches!(it.kind(), "keyword_argument" | "list_splat" | "dictionary_splat");
+        let is_plain = |it: &Node<'_>| {
+            !matches!(
+                it.kind(),
+                "keyword_argument" | "list_splat" | "dictionary_splat"
+            )
+        };
         by_keyword.or_else(|| all.take_while(is_plain).nth(position))
     }
 
@@ -156,7 +194,9 @@ impl<'t> Reader<'_, 't> {
         let named = |node| Vec::from_iter(parts(node).into_iter().filter(Node::is_named));
         match node.kind() {
             "concatenated_string" | "parenthesized_expression" => Some(named(node)),
-            "binary_operator" if field("operator")?.kind() == "+" => Some(vec![field("left")?, field("right")?]),
+            "binary_operator" if field("operator")?.kind() == "+" => {
+                Some(vec![field("left")?, field("right")?])
+            }
             "identifier" => Some(vec![self.value_of(node)?]),
             "call" => {
                 let name = self.text(field("function")?).rsplit('.').next()?;
@@ -170,13 +210,23 @@ impl<'t> Reader<'_, 't> {
     /// The one value that a name has in the innermost function or module that binds it.
     fn value_of(&self, name: Node<'t>) -> Option<Node<'t>> {
         let is_scope = |it: &Node<'_>| {
-            matches!(it.kind(), "module" | "function_definition" | "lambda" | "class_definition")
+            matches!(
+                it.kind(),
+                "module" | "function_definition" | "lambda" | "class_definition"
+            )
         };
         let bindings = self.bindings.get(self.text(name))?;
-        let scopes = ancestors(self.tree, name).into_iter().rev().filter(is_scope);
+        let scopes = ancestors(self.tree, name)
+            .into_iter()
+            .rev()
+            .filter(is_scope);
         for scope in scopes.filter(|it| it.kind() != "class_definition") {
-            let within = bindings.iter().filter(|(bound, _)| span(scope).contains(span(*bound).start));
-            let mut own = within.filter(|(bound, _)| ancestors(self.tree, *bound).into_iter().rfind(is_scope) == Some(scope));
+            let within = bindings
+                .iter()
+                .filter(|(bound, _)| span(scope).contains(span(*bound).start));
+            let mut own = within.filter(|(bound, _)| {
+                ancestors(self.tree, *bound).into_iter().rfind(is_scope) == Some(scope)
+            });
             if let Some(&(_, value)) = own.next() {
                 return value.filter(|_| own.next().is_none());
             }
@@ -186,7 +236,9 @@ impl<'t> Reader<'_, 't> {
 
     fn push_literal(&self, string: Node<'t>, joined: &mut Joined) {
         let pieces = parts(string);
-        let is_raw = pieces.first().is_some_and(|&start| self.text(start).contains(['r', 'R']));
+        let is_raw = pieces
+            .first()
+            .is_some_and(|&start| self.text(start).contains(['r', 'R']));
         let push = |joined: &mut Joined, range: std::ops::Range<usize>| match is_raw {
             true => joined.text.push_copy(self.source, range.into()),
             false => joined.push_escaped(self.source, range.into(), Language::Python),
@@ -195,9 +247,14 @@ impl<'t> Reader<'_, 't> {
             match piece.kind() {
                 "string_content" => {
                     let mut at = piece.start_byte();
-                    for braces in parts(piece).iter().filter(|it| it.kind() == "escape_interpolation") {
+                    for braces in parts(piece)
+                        .iter()
+                        .filter(|it| it.kind() == "escape_interpolation")
+                    {
                         push(joined, at..braces.start_byte());
-                        joined.text.push_expansion(&self.text(*braces)[1..], span(*braces));
+                        joined
+                            .text
+                            .push_expansion(&self.text(*braces)[1..], span(*braces));
                         at = braces.end_byte();
                     }
                     push(joined, at..piece.end_byte());
@@ -211,7 +268,10 @@ impl<'t> Reader<'_, 't> {
     /// Counts the statements of CUDA source that is compiled at run time. A string that is a
     /// statement of its own is documentation.
     fn count_cuda_in(&self, string: Node<'t>, assembly: &mut Assembly<'_>) {
-        if string.parent().is_some_and(|it| matches!(it.kind(), "expression_statement" | "block" | "module")) {
+        if string
+            .parent()
+            .is_some_and(|it| matches!(it.kind(), "expression_statement" | "block" | "module"))
+        {
             return;
         }
         let cuda = self.string(string).text;
@@ -233,9 +293,14 @@ fn add_operands(constraints: &Joined, template: &mut Template<'_>) {
         if written.is_empty() || written.starts_with('~') {
             continue;
         }
-        let constraint = constraints.text.host_span((start..start + written.len()).into());
+        let constraint = constraints
+            .text
+            .host_span((start..start + written.len()).into());
         let letters = written.trim_start_matches(['=', '+', '&']);
-        let tied = letters.parse().ok().and_then(|number: usize| template.operands.get(number));
+        let tied = letters
+            .parse()
+            .ok()
+            .and_then(|number: usize| template.operands.get(number));
         let class = match tied {
             Some(output) => Ok(output.class),
             // LLVM chooses among alternatives by the value.

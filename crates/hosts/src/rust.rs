@@ -27,12 +27,24 @@ pub(crate) fn find(assembly: &mut Assembly<'_>) {
         let site = sites.entry(name.start_byte()).or_insert((name, None));
         site.1 = site.1.or(arguments);
     });
-    let clues = ["nvptx", "ptx-kernel", "gpu-kernel", "\"cuda\"", "cuda_std", "reg32", "reg64"];
+    let clues = [
+        "nvptx",
+        "ptx-kernel",
+        "gpu-kernel",
+        "\"cuda\"",
+        "cuda_std",
+        "reg32",
+        "reg64",
+    ];
     let is_for_gpu = clues.iter().any(|clue| source.contains(clue));
     let reader = Reader {
         source,
         tree: &tree,
-        setting: if is_for_gpu { Setting::NearDevice } else { Setting::Anywhere },
+        setting: if is_for_gpu {
+            Setting::NearDevice
+        } else {
+            Setting::Anywhere
+        },
     };
     for (name, arguments) in sites.into_values() {
         match arguments {
@@ -60,8 +72,15 @@ impl<'a, 't> Reader<'a, 't> {
         let definition = outward.clone().find(|it| it.kind() == "function_item");
         let is_kernel = definition.is_some_and(|it| self.is_kernel(it));
         let template = self.template(arguments);
-        let has_ptx_register = template.operands.iter().any(|it| matches!(it.class, OperandClass::Register(_)));
-        let setting = if is_kernel { Setting::Device } else { self.setting };
+        let has_ptx_register = template
+            .operands
+            .iter()
+            .any(|it| matches!(it.class, OperandClass::Register(_)));
+        let setting = if is_kernel {
+            Setting::Device
+        } else {
+            self.setting
+        };
         let known_text = template.joined.text.text().to_owned();
         if !has_ptx_register && !is_ptx(&known_text, setting) {
             return;
@@ -79,15 +98,22 @@ impl<'a, 't> Reader<'a, 't> {
             return assembly.add_unread(span, obstacle, function, &known_text);
         }
         let is_conditional = |node: Node<'_>| {
-            node.kind() == "token_tree" || self.attributes(node).any(|it| it.contains("target_feature"))
+            node.kind() == "token_tree"
+                || self
+                    .attributes(node)
+                    .any(|it| it.contains("target_feature"))
         };
         let block = outward.clone().find(|it| {
-            it.kind() == "token_tree" || it.kind() == "block" && it.parent().is_some_and(|it| it.kind() != "unsafe_block")
+            it.kind() == "token_tree"
+                || it.kind() == "block" && it.parent().is_some_and(|it| it.kind() != "unsafe_block")
         });
         assembly.statements.push(Statement {
             span: span(name).cover(span(arguments)),
             function,
-            block: match outward.clone().find(|&it| self.attributes(it).any(|it| it.contains("cfg"))) {
+            block: match outward
+                .clone()
+                .find(|&it| self.attributes(it).any(|it| it.contains("cfg")))
+            {
                 Some(configured) if Some(configured) != definition => span(configured).start,
                 _ => block.map_or(0, |it| span(it).start),
             },
@@ -99,14 +125,20 @@ impl<'a, 't> Reader<'a, 't> {
 
     fn attributes(&self, node: Node<'t>) -> impl Iterator<Item = &'a str> {
         let earlier = std::iter::successors(node.prev_named_sibling(), Node::prev_named_sibling);
-        let attributes = earlier.filter(|it| !it.is_extra()).take_while(|it| it.kind() == "attribute_item");
+        let attributes = earlier
+            .filter(|it| !it.is_extra())
+            .take_while(|it| it.kind() == "attribute_item");
         attributes.map(|it| self.text(it))
     }
 
     fn is_kernel(&self, definition: Node<'t>) -> bool {
-        let mut modifiers = parts(definition).into_iter().filter(|it| it.kind() == "function_modifiers");
+        let mut modifiers = parts(definition)
+            .into_iter()
+            .filter(|it| it.kind() == "function_modifiers");
         modifiers.any(|it| self.text(it).contains("-kernel\""))
-            || self.attributes(definition).any(|it| it.ends_with("kernel]"))
+            || self
+                .attributes(definition)
+                .any(|it| it.ends_with("kernel]"))
     }
 
     fn template(&self, arguments: Node<'t>) -> Template<'a> {
@@ -121,7 +153,9 @@ impl<'a, 't> Reader<'a, 't> {
                 continue;
             };
             let (constraint, class) = match (self.text(first), argument) {
-                ("in" | "out" | "lateout" | "inout" | "inlateout", [_, class, ..]) if class.kind() == "token_tree" => {
+                ("in" | "out" | "lateout" | "inout" | "inlateout", [_, class, ..])
+                    if class.kind() == "token_tree" =>
+                {
                     let constraint = parts(*class).get(1).map_or(span(*class), |it| span(*it));
                     let class = Language::Rust.class(&self.source[constraint.range()], constraint);
                     let class = class.map_err(|mistake| template.mistakes.push(mistake));
@@ -149,7 +183,9 @@ impl<'a, 't> Reader<'a, 't> {
                 }
             };
             is_past_template = true;
-            template.names.extend(name.map(|name| (self.text(name), template.operands.len())));
+            template
+                .names
+                .extend(name.map(|name| (self.text(name), template.operands.len())));
             template.operands.push(Operand { constraint, class });
         }
         template
@@ -164,13 +200,18 @@ impl<'a, 't> Reader<'a, 't> {
                 joined.push_escaped(self.source, (start..end.max(start)).into(), Language::Rust);
             }
             [literal] if literal.kind() == "raw_string_literal" => {
-                for content in parts(literal).iter().filter(|it| it.kind() == "string_content") {
+                for content in parts(literal)
+                    .iter()
+                    .filter(|it| it.kind() == "string_content")
+                {
                     joined.text.push_copy(self.source, span(*content));
                 }
             }
             [literal] if depth > 0 && literal.kind() == "integer_literal" => {
                 match literal::integer(self.text(literal), Language::Rust) {
-                    Some(value) => joined.text.push_expansion(&value.to_string(), span(literal)),
+                    Some(value) => joined
+                        .text
+                        .push_expansion(&value.to_string(), span(literal)),
                     None => joined.push_hole(span(literal)),
                 }
             }
@@ -188,6 +229,11 @@ impl<'a, 't> Reader<'a, 't> {
 /// The tokens between a macro's brackets, parted at its commas.
 fn split(token_tree: Node<'_>) -> Vec<Vec<Node<'_>>> {
     let tokens = parts(token_tree);
-    let inner = tokens.get(1..tokens.len().saturating_sub(1)).unwrap_or_default();
-    inner.split(|token| token.kind() == ",").map(Vec::from).collect()
+    let inner = tokens
+        .get(1..tokens.len().saturating_sub(1))
+        .unwrap_or_default();
+    inner
+        .split(|token| token.kind() == ",")
+        .map(Vec::from)
+        .collect()
 }

@@ -67,7 +67,9 @@ impl Variant {
         let mut uses = self.uses.iter();
         let found = uses.find(|&&used| match self.class(used) {
             OperandClass::Text => true,
-            OperandClass::Constant(None) | OperandClass::Unknown if self.mistakes.is_empty() => self.is_inside_word(used),
+            OperandClass::Constant(None) | OperandClass::Unknown if self.mistakes.is_empty() => {
+                self.is_inside_word(used)
+            }
             _ => false,
         });
         found.map(|used| self.ptx.host_span(used.span))

@@ -30,17 +30,27 @@ impl Template<'_> {
                 [b'=', ..] => reader.replace(span(1), "0"),
                 [b'[', ..] => {
                     let name = &rest[1..rest.find([']', '%']).unwrap_or(1)];
-                    let whole = span(1 + name.len() + usize::from(rest[1 + name.len()..].starts_with(']')));
+                    let whole =
+                        span(1 + name.len() + usize::from(rest[1 + name.len()..].starts_with(']')));
                     let number = reader.names.get(name).copied();
-                    let help = number.map_or("write its number".into(), |n| format!("write `%{n}`"));
-                    reader.refuse(whole.clone(), "nvcc cannot refer to an operand by name", help);
+                    let help =
+                        number.map_or("write its number".into(), |n| format!("write `%{n}`"));
+                    reader.refuse(
+                        whole.clone(),
+                        "nvcc cannot refer to an operand by name",
+                        help,
+                    );
                     reader.operand(whole, '%', number.unwrap_or(reader.operands.len()))
                 }
                 [letter, b'0'..=b'9', ..] if letter.is_ascii_alphabetic() => {
                     let whole = span(1 + leading_digits(&rest[1..]).len());
                     let word = &reader.text[whole.clone()];
                     let message = format!("nvcc reads `{word}` as an operand with a modifier");
-                    reader.refuse(whole.clone(), message, format!("write `%{word}` for a register"));
+                    reader.refuse(
+                        whole.clone(),
+                        message,
+                        format!("write `%{word}` for a register"),
+                    );
                     whole.end
                 }
                 [letter, ..] if letter.is_ascii_alphabetic() || !letter.is_ascii() => start + 1,
@@ -105,12 +115,21 @@ impl Template<'_> {
             reader.checked(whole, '%', number)
         });
         let mut is_used = vec![!variant.mistakes.is_empty(); variant.operands.len()];
-        for used in variant.uses.iter().filter(|it| it.operand < variant.operands.len()) {
+        for used in variant
+            .uses
+            .iter()
+            .filter(|it| it.operand < variant.operands.len())
+        {
             is_used[used.operand] = true;
         }
         for (operand, _) in variant.operands.iter().zip(is_used).filter(|it| !it.1) {
-            let (message, help) = ("this operand is never used", "name it, if only in a comment");
-            variant.mistakes.push(Mistake::new(operand.constraint, message, help));
+            let (message, help) = (
+                "this operand is never used",
+                "name it, if only in a comment",
+            );
+            variant
+                .mistakes
+                .push(Mistake::new(operand.constraint, message, help));
         }
         variant
     }
@@ -212,7 +231,11 @@ impl<'a> Reader<'a> {
                 _ => format!("there are {count} operands, with the constraints {list}{more}"),
             };
             let message = format!("`{}` names no operand: {given}", &self.text[range.clone()]);
-            self.refuse(range.clone(), message, "operands are counted from 0, in the order of their constraints");
+            self.refuse(
+                range.clone(),
+                message,
+                "operands are counted from 0, in the order of their constraints",
+            );
         }
         self.operand(range, sigil, number)
     }

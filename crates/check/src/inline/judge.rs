@@ -42,21 +42,33 @@ struct Outcome {
 impl Verdict {
     fn of(variants: &[&Variant], outcomes: &[Outcome]) -> Self {
         let key = |finding: &Finding| (finding.span, finding.code);
-        let keys = outcomes.iter().map(|it| HashSet::from_iter(it.findings.iter().map(|(it, _)| key(it))));
+        let keys = outcomes
+            .iter()
+            .map(|it| HashSet::from_iter(it.findings.iter().map(|(it, _)| key(it))));
         let keys = Vec::from_iter(keys);
         let (mut verdict, mut told) = (Self::default(), HashSet::default());
         for (variant, outcome) in variants.iter().zip(outcomes) {
             // Some mixtures of branches are never built, so a finding must follow from one branch.
             let follows_from = |branch, finding: &Finding| {
                 let mut all = variants.iter().zip(&keys);
-                all.all(|(other, keys)| !other.branches.contains(branch) || keys.contains(&key(finding)))
+                all.all(|(other, keys)| {
+                    !other.branches.contains(branch) || keys.contains(&key(finding))
+                })
             };
             let own = outcome.findings.iter().filter(|(finding, _)| {
-                variant.branches.is_empty() || variant.branches.iter().any(|it| follows_from(it, finding))
+                variant.branches.is_empty()
+                    || variant.branches.iter().any(|it| follows_from(it, finding))
             });
-            verdict.findings.extend(own.filter(|(it, _)| told.insert(key(it))).cloned());
+            verdict
+                .findings
+                .extend(own.filter(|(it, _)| told.insert(key(it))).cloned());
             let answer = |it: &Requirements| (it.version, it.requirement.lowest_targets());
-            let is_new = |new: &&Requirements| verdict.requirements.iter().all(|old| answer(old) != answer(new));
+            let is_new = |new: &&Requirements| {
+                verdict
+                    .requirements
+                    .iter()
+                    .all(|old| answer(old) != answer(new))
+            };
             let needs = outcome.requirements.as_ref().filter(is_new).cloned();
             verdict.requirements.extend(needs);
         }
@@ -65,38 +77,73 @@ impl Verdict {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(assembly: &'a Assembly<'a>, options: &Options, wants_requirements: bool, parser: &'a mut Parser) -> Self {
+    pub fn new(
+        assembly: &'a Assembly<'a>,
+        options: &Options,
+        wants_requirements: bool,
+        parser: &'a mut Parser,
+    ) -> Self {
         let options = Options {
             // Compilers write their newest version.
             version: options.version.or(options.target.map(|_| Version::LATEST)),
             byte_order_mark: None,
             ..*options
         };
-        Self { assembly, options, wants_requirements, parser }
+        Self {
+            assembly,
+            options,
+            wants_requirements,
+            parser,
+        }
     }
 
-    pub fn statement<'s>(&mut self, statement: &'s Statement, neighbours: &mut Neighbours<'s>) -> Verdict {
+    pub fn statement<'s>(
+        &mut self,
+        statement: &'s Statement,
+        neighbours: &mut Neighbours<'s>,
+    ) -> Verdict {
         neighbours.enter(statement);
         let assembly = self.assembly;
         let variants = statement.variants.iter();
-        let variants = Vec::from_iter(variants.filter(|it| assembly.is_compiled(statement, it, None) != Some(false)));
-        let mut outcomes = Vec::from_iter(variants.iter().map(|it| self.variant(statement, it, neighbours)));
+        let variants = Vec::from_iter(
+            variants.filter(|it| assembly.is_compiled(statement, it, None) != Some(false)),
+        );
+        let mut outcomes = Vec::from_iter(
+            variants
+                .iter()
+                .map(|it| self.variant(statement, it, neighbours)),
+        );
 
         let verdict = Verdict::of(&variants, &outcomes);
-        for (variant, _) in variants.iter().zip(&outcomes).filter(|(_, it)| it.is_damaged) {
+        for (variant, _) in variants
+            .iter()
+            .zip(&outcomes)
+            .filter(|(_, it)| it.is_damaged)
+        {
             neighbours.doubt(variant.ptx.text());
         }
-        let exports = outcomes.iter_mut().rev().flat_map(|it| std::mem::take(&mut it.exports)).collect();
+        let exports = outcomes
+            .iter_mut()
+            .rev()
+            .flat_map(|it| std::mem::take(&mut it.exports))
+            .collect();
         if let Some(first) = outcomes.first() {
             neighbours.leave(statement, variants[0], &first.braces, first.end, exports);
         }
         verdict
     }
 
-    pub fn recipe<'r>(&self, statement: &Statement, variant: &'r Variant, neighbours: &'r Neighbours<'_>) -> Recipe<'r> {
+    pub fn recipe<'r>(
+        &self,
+        statement: &Statement,
+        variant: &'r Variant,
+        neighbours: &'r Neighbours<'_>,
+    ) -> Recipe<'r> {
         let ptx = variant.ptx.text();
         let braces = Braces::of(ptx);
-        let is_module_scope = [".func", ".entry", ".extern", ".visible", ".weak"].iter().any(|it| ptx.contains(it));
+        let is_module_scope = [".func", ".entry", ".extern", ".visible", ".weak"]
+            .iter()
+            .any(|it| ptx.contains(it));
         Recipe {
             variant,
             inherited: neighbours.inherited(statement, ptx, &braces),
@@ -108,7 +155,12 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn variant(&mut self, statement: &Statement, variant: &Variant, neighbours: &Neighbours<'_>) -> Outcome {
+    fn variant(
+        &mut self,
+        statement: &Statement,
+        variant: &Variant,
+        neighbours: &Neighbours<'_>,
+    ) -> Outcome {
         let assembly = self.assembly;
         let is_compiled = match self.options.version {
             Some(_) => assembly.is_compiled(statement, variant, self.options.target),
@@ -127,13 +179,21 @@ impl<'a> Judge<'a> {
             (unit, module) = self.parse(&recipe);
         }
         let mut findings = findings_in(&unit, &module, &options);
-        let has_type_fault = findings.iter().any(|it| it.code == Code::Isa(IsaCode::OperandType));
-        if has_type_fault && options.target.is_none() && self.is_only_for_untyped_targets(statement, &recipe) {
+        let has_type_fault = findings
+            .iter()
+            .any(|it| it.code == Code::Isa(IsaCode::OperandType));
+        if has_type_fault
+            && options.target.is_none()
+            && self.is_only_for_untyped_targets(statement, &recipe)
+        {
             recipe.floats_are_bits = true;
             findings = self.try_out(&recipe, &options).1;
         }
 
-        let mistakes = variant.mistakes.iter().map(|it| (wording::mistake(it), None));
+        let mistakes = variant
+            .mistakes
+            .iter()
+            .map(|it| (wording::mistake(it), None));
         let mut placed = Vec::from_iter(mistakes);
         // A template that its compiler refuses has no one meaning, and is not blamed twice.
         findings.retain(|it| it.code != Code::Syntax || variant.mistakes.is_empty());
@@ -146,14 +206,29 @@ impl<'a> Judge<'a> {
             let blamed = wording::blamed_operand(&finding, &unit);
             wording::place(&mut finding, &unit, assembly, variant);
             if let Some(used) = blamed {
-                let others = (index < MOST_ADVISED).then(|| self.constraints_that_fit(&recipe, used, &options));
-                wording::name_constraint(&mut finding, used, &others.unwrap_or_default(), assembly, variant, &unit);
+                let others = (index < MOST_ADVISED)
+                    .then(|| self.constraints_that_fit(&recipe, used, &options));
+                wording::name_constraint(
+                    &mut finding,
+                    used,
+                    &others.unwrap_or_default(),
+                    assembly,
+                    variant,
+                    &unit,
+                );
             }
             if is_compiled.is_none() && depends_on_target(&finding) {
                 finding.severity = Severity::Warning;
-                finding.note("note", "a condition around it may leave it out of this build");
+                finding.note(
+                    "note",
+                    "a condition around it may leave it out of this build",
+                );
             }
-            if !variant.mistakes.iter().any(|it| it.span.contains(finding.span.start)) {
+            if !variant
+                .mistakes
+                .iter()
+                .any(|it| it.span.contains(finding.span.start))
+            {
                 placed.push((finding, name));
             }
         }
@@ -180,7 +255,10 @@ impl<'a> Judge<'a> {
     }
 
     fn requirements(&mut self, recipe: &Recipe<'_>) -> Requirements {
-        let (unit, module) = self.parse(&Recipe { has_address_size: false, ..recipe.clone() });
+        let (unit, module) = self.parse(&Recipe {
+            has_address_size: false,
+            ..recipe.clone()
+        });
         let mut needs = requires::gather(&module).0;
         needs.move_places(|span| unit.text.host_span(span));
         needs
@@ -189,17 +267,33 @@ impl<'a> Judge<'a> {
     fn is_only_for_untyped_targets(&mut self, statement: &Statement, recipe: &Recipe<'_>) -> bool {
         let needs = self.requirements(recipe).requirement;
         let mut typed = needs.targets().filter(|&target| !is_untyped(target));
-        typed.all(|target| self.assembly.is_compiled(statement, recipe.variant, Some(target)) == Some(false))
+        typed.all(|target| {
+            self.assembly
+                .is_compiled(statement, recipe.variant, Some(target))
+                == Some(false)
+        })
     }
 
     /// The constraints under which nothing would be wrong with an operand.
-    fn constraints_that_fit(&mut self, recipe: &Recipe<'_>, used: Use, options: &Options) -> Vec<&'static str> {
+    fn constraints_that_fit(
+        &mut self,
+        recipe: &Recipe<'_>,
+        used: Use,
+        options: &Options,
+    ) -> Vec<&'static str> {
         let all = self.assembly.language.usual_constraints();
         let fitting = all.filter(|&(_, class)| {
             let trial = Some((used.operand, class));
-            let (unit, findings) = self.try_out(&Recipe { trial, ..recipe.clone() }, options);
+            let (unit, findings) = self.try_out(
+                &Recipe {
+                    trial,
+                    ..recipe.clone()
+                },
+                options,
+            );
             let mut blamed = findings.iter().flat_map(|it| unit.uses_in(it.span));
-            !blamed.any(|(it, _)| it.operand == used.operand) && findings.iter().all(|it| it.code != Code::Syntax)
+            !blamed.any(|(it, _)| it.operand == used.operand)
+                && findings.iter().all(|it| it.code != Code::Syntax)
         });
         fitting.map(|(name, _)| name).collect()
     }
@@ -222,7 +316,9 @@ fn findings_in(unit: &Unit, module: &Module<'_>, options: &Options) -> Vec<Findi
 
 /// Any file may declare a function, so a call of an unknown one is no mistake.
 fn is_callee(finding: &Finding, module: &Module<'_>) -> bool {
-    let Some(ptx_tree_records::Statement::Instruction(instruction)) = module.statement_at(finding.span.start) else {
+    let Some(ptx_tree_records::Statement::Instruction(instruction)) =
+        module.statement_at(finding.span.start)
+    else {
         return false;
     };
     let callee = instruction.syntax().child(ptx_tree_syntax::Field::Callee);

@@ -47,7 +47,10 @@ pub struct StatementRequirements {
 
 /// What each sound statement needs, and the errors in the others. A statement with an `#if`
 /// inside is listed once for each distinct answer.
-pub fn requirements(assembly: &Assembly<'_>, parser: &mut Parser) -> (Vec<StatementRequirements>, Vec<Finding>) {
+pub fn requirements(
+    assembly: &Assembly<'_>,
+    parser: &mut Parser,
+) -> (Vec<StatementRequirements>, Vec<Finding>) {
     let (mut findings, needs) = judge_all(Judge::new(assembly, &Options::default(), true, parser));
     findings.retain(|finding| finding.severity == Severity::Error);
     (needs, findings)
@@ -58,35 +61,55 @@ pub fn requirements(assembly: &Assembly<'_>, parser: &mut Parser) -> (Vec<Statem
 pub fn modules(assembly: &Assembly<'_>, statement: usize, parser: &mut Parser) -> Vec<MappedText> {
     let mut judge = Judge::new(assembly, &Options::default(), false, parser);
     let mut neighbours = Neighbours::new(assembly);
-    let (earlier, own) = (&assembly.statements[..statement], &assembly.statements[statement]);
+    let (earlier, own) = (
+        &assembly.statements[..statement],
+        &assembly.statements[statement],
+    );
     for statement in earlier.iter().filter(|it| it.function == own.function) {
         judge.statement(statement, &mut neighbours);
     }
     neighbours.enter(own);
-    let units = own.variants.iter().map(|variant| judge.recipe(own, variant, &neighbours).unit());
+    let units = own
+        .variants
+        .iter()
+        .map(|variant| judge.recipe(own, variant, &neighbours).unit());
     units.map(|unit| unit.text).collect()
 }
 
 fn judge_all(mut judge: Judge<'_>) -> (Vec<Finding>, Vec<StatementRequirements>) {
     let assembly = judge.assembly;
     let mut neighbours = Neighbours::new(assembly);
-    let verdicts = assembly.statements.iter().map(|it| judge.statement(it, &mut neighbours));
+    let verdicts = assembly
+        .statements
+        .iter()
+        .map(|it| judge.statement(it, &mut neighbours));
     let verdicts = Vec::from_iter(verdicts);
     let mut unpaired = neighbours.unpaired_braces();
     let (mut findings, mut needs) = (Vec::new(), Vec::new());
     for (statement, mut verdict) in assembly.statements.iter().zip(verdicts) {
         let function = assembly.function_of(statement).map(|it| it.name.clone());
-        verdict.findings.retain(|(_, name)| name.as_ref().is_none_or(|name| !neighbours.may_declare(name, statement)));
+        verdict.findings.retain(|(_, name)| {
+            name.as_ref()
+                .is_none_or(|name| !neighbours.may_declare(name, statement))
+        });
         let own = verdict.findings.into_iter().map(|(finding, _)| finding);
         let own = Vec::from_iter(own.chain(unpaired.remove(&statement.span)));
-        if own.iter().all(|finding| finding.severity != Severity::Error) {
-            needs.extend(verdict.requirements.into_iter().map(|requirements| StatementRequirements {
-                span: statement.span,
-                function: function.clone(),
-                requirements,
+        if own
+            .iter()
+            .all(|finding| finding.severity != Severity::Error)
+        {
+            needs.extend(verdict.requirements.into_iter().map(|requirements| {
+                StatementRequirements {
+                    span: statement.span,
+                    function: function.clone(),
+                    requirements,
+                }
             }));
         }
-        findings.extend(own.into_iter().map(|finding| Finding { function: function.clone(), ..finding }));
+        findings.extend(own.into_iter().map(|finding| Finding {
+            function: function.clone(),
+            ..finding
+        }));
     }
     findings.sort_by_key(|finding| finding.span);
     // Statements can share a named template.

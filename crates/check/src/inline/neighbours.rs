@@ -60,7 +60,10 @@ pub(super) struct Neighbours<'a> {
 impl<'a> Neighbours<'a> {
     pub fn new(assembly: &'a Assembly<'a>) -> Self {
         let unread = assembly.unread.iter();
-        let holes = unread.clone().rev().filter(|it| it.obstacle == Obstacle::UnknownText);
+        let holes = unread
+            .clone()
+            .rev()
+            .filter(|it| it.obstacle == Obstacle::UnknownText);
         Self {
             assembly,
             function: None,
@@ -70,7 +73,9 @@ impl<'a> Neighbours<'a> {
             branched: HashSet::default(),
             last_guard: None,
             exporters: HashMap::default(),
-            doubtful: unread.flat_map(|it| declared_words(&it.known_text)).collect(),
+            doubtful: unread
+                .flat_map(|it| declared_words(&it.known_text))
+                .collect(),
             first_hole: holes.map(|it| (it.function, it.span.start)).collect(),
         }
     }
@@ -93,7 +98,8 @@ impl<'a> Neighbours<'a> {
         let names = words(ptx).flat_map(|word| [word, stem(word)]);
         let exports = names.filter_map(|name| self.visible.get(name)?.last());
         for export in exports.filter(|export| seen.insert(&export.name)) {
-            let is_beside = (export.depth, export.company) == (self.open.len(), (statement.block, statement.guard));
+            let is_beside = (export.depth, export.company)
+                == (self.open.len(), (statement.block, statement.guard));
             match is_beside && braces.unopened.is_empty() {
                 true => inherited.beside.push(export),
                 false => inherited.outer.push(export),
@@ -103,11 +109,21 @@ impl<'a> Neighbours<'a> {
     }
 
     /// What a variant leaves in scope.
-    pub fn exports(&self, statement: &Statement, recipe: &Recipe<'_>, unit: &Unit, module: &Module<'_>) -> Vec<Export> {
+    pub fn exports(
+        &self,
+        statement: &Statement,
+        recipe: &Recipe<'_>,
+        unit: &Unit,
+        module: &Module<'_>,
+    ) -> Vec<Export> {
         let Braces { unopened, unclosed } = &recipe.braces;
-        let open = Vec::from_iter(unclosed.iter().map(|&it| recipe.variant.ptx.host_span((it..it + 1).into())));
+        let open = Vec::from_iter(
+            unclosed
+                .iter()
+                .map(|&it| recipe.variant.ptx.host_span((it..it + 1).into())),
+        );
         let base = self.open.len().saturating_sub(unopened.len());
-        let visible = module.scope_at(unit.template.end).declarations();
+        let visible = module.scope_at(unit.template.end + 1).declarations();
         let own = visible.filter(|it| unit.template.contains(it.name().span().start));
         let exports = own.map(|declaration| {
             let span = unit.text.host_span(declaration.name().span());
@@ -117,20 +133,35 @@ impl<'a> Neighbours<'a> {
                 span,
                 depth: base + open.partition_point(|brace| brace.start < span.start),
                 company: (statement.block, statement.guard),
-                is_label: matches!(declaration, Declaration::Label(_) | Declaration::Directive(_)),
+                is_label: matches!(
+                    declaration,
+                    Declaration::Label(_) | Declaration::Directive(_)
+                ),
             }
         });
         exports.collect()
     }
 
     /// Takes a statement after it was judged, with its first variant's braces.
-    pub fn leave(&mut self, statement: &'a Statement, variant: &Variant, braces: &Braces, end: Span, exports: Vec<Export>) {
+    pub fn leave(
+        &mut self,
+        statement: &'a Statement,
+        variant: &Variant,
+        braces: &Braces,
+        end: Span,
+        exports: Vec<Export>,
+    ) {
         let brace = |offset: usize, missing_at| Brace {
             statement,
             span: variant.ptx.host_span((offset..offset + 1).into()),
             missing_at,
         };
-        if *braces != Braces::default() && self.last_guard.replace(statement.guard).is_some_and(|it| it != statement.guard) {
+        if *braces != Braces::default()
+            && self
+                .last_guard
+                .replace(statement.guard)
+                .is_some_and(|it| it != statement.guard)
+        {
             self.branched.insert(statement.function);
         }
         for &offset in &braces.unopened {
@@ -145,11 +176,22 @@ impl<'a> Neighbours<'a> {
                 !exports.is_empty()
             });
         }
-        self.open.extend(braces.unclosed.iter().map(|&offset| brace(offset, Some(end))));
+        self.open.extend(
+            braces
+                .unclosed
+                .iter()
+                .map(|&offset| brace(offset, Some(end))),
+        );
         for export in exports {
             let exporters = self.exporters.entry(export.name.clone()).or_default();
-            exporters.insert((statement.function, export.is_label || export.text.is_empty()));
-            self.visible.entry(export.name.clone()).or_default().push(export);
+            exporters.insert((
+                statement.function,
+                export.is_label || export.text.is_empty(),
+            ));
+            self.visible
+                .entry(export.name.clone())
+                .or_default()
+                .push(export);
         }
     }
 
@@ -160,7 +202,8 @@ impl<'a> Neighbours<'a> {
 
     /// Whether one function's code can end up in the other's.
     fn may_meet(&self, a: Option<usize>, b: Option<usize>) -> bool {
-        let is_kernel = |it: Option<usize>| it.is_some_and(|index| self.assembly.functions[index].is_kernel);
+        let is_kernel =
+            |it: Option<usize>| it.is_some_and(|index| self.assembly.functions[index].is_kernel);
         a != b && !(is_kernel(a) && is_kernel(b))
     }
 
@@ -168,14 +211,22 @@ impl<'a> Neighbours<'a> {
     pub fn may_declare(&self, name: &str, user: &Statement) -> bool {
         let is_exported = |name| {
             let mut exporters = self.exporters.get(name).into_iter().flatten();
-            exporters.any(|&(function, is_label)| self.may_meet(function, user.function) || is_label && function == user.function)
+            exporters.any(|&(function, is_label)| {
+                self.may_meet(function, user.function) || is_label && function == user.function
+            })
         };
         // The compiler's own names: mangled, reserved, and those of parameters.
-        let is_generated = name.starts_with("_Z") || name.starts_with("__") || stem(name).ends_with("_param_");
+        let is_generated =
+            name.starts_with("_Z") || name.starts_with("__") || stem(name).ends_with("_param_");
         is_generated
             || self.assembly.declares(name)
-            || self.first_hole.get(&user.function).is_some_and(|&hole| hole < user.span.start)
-            || [name, stem(name)].into_iter().any(|name| is_exported(name) || self.doubtful.contains(name))
+            || self
+                .first_hole
+                .get(&user.function)
+                .is_some_and(|&hole| hole < user.span.start)
+            || [name, stem(name)]
+                .into_iter()
+                .any(|name| is_exported(name) || self.doubtful.contains(name))
     }
 
     /// By statement: a brace that nothing in the file can pair. Ask after the last.
@@ -183,19 +234,32 @@ impl<'a> Neighbours<'a> {
         self.unpaired.append(&mut self.open);
         // For `}` and for `{`: whether a macro, a kernel or another function has one to spare.
         let mut spare = [[false; 2]; 2];
-        for braces in self.assembly.unread.iter().map(|it| Braces::of(&it.known_text)) {
+        for braces in self
+            .assembly
+            .unread
+            .iter()
+            .map(|it| Braces::of(&it.known_text))
+        {
             spare[0][0] |= !braces.unopened.is_empty();
             spare[1][0] |= !braces.unclosed.is_empty();
         }
-        let is_kernel = |brace: &Brace<'_>| self.assembly.function_of(brace.statement).is_some_and(|it| it.is_kernel);
+        let is_kernel = |brace: &Brace<'_>| {
+            self.assembly
+                .function_of(brace.statement)
+                .is_some_and(|it| it.is_kernel)
+        };
         for brace in &self.unpaired {
             spare[usize::from(brace.missing_at.is_some())][usize::from(is_kernel(brace))] = true;
         }
         let lonely = self.unpaired.iter().filter(|brace| {
             let [elsewhere, in_kernel] = spare[usize::from(brace.missing_at.is_none())];
-            !(elsewhere || in_kernel && !is_kernel(brace) || self.branched.contains(&brace.statement.function))
+            !(elsewhere
+                || in_kernel && !is_kernel(brace)
+                || self.branched.contains(&brace.statement.function))
         });
-        lonely.map(|brace| (brace.statement.span, brace.finding())).collect()
+        lonely
+            .map(|brace| (brace.statement.span, brace.finding()))
+            .collect()
     }
 }
 
@@ -226,15 +290,25 @@ fn restated(declaration: Declaration<'_>, unit: &Unit) -> String {
 
 fn words(ptx: &str) -> impl Iterator<Item = &str> {
     let words = ptx.split(|c: char| !c.is_ascii_alphanumeric() && !"_$%".contains(c));
-    words.filter(|word| !word.is_empty()).map(|word| word.strip_prefix('%').filter(|it| it.starts_with('%')).unwrap_or(word))
+    words.filter(|word| !word.is_empty()).map(|word| {
+        word.strip_prefix('%')
+            .filter(|it| it.starts_with('%'))
+            .unwrap_or(word)
+    })
 }
 
 /// The words of the directives and labels of text that cannot be parsed.
 fn declared_words(ptx: &str) -> impl Iterator<Item = &str> {
-    let declares = |statement: &&str| statement.trim_start_matches(|c: char| c.is_whitespace() || c == '{').starts_with('.');
+    let declares = |statement: &&str| {
+        statement
+            .trim_start_matches(|c: char| c.is_whitespace() || c == '{')
+            .starts_with('.')
+    };
     let directives = ptx.split([';', '\n']).filter(declares).flat_map(words);
     let labels = ptx.match_indices(':').filter_map(|(colon, _)| {
-        ptx[..colon].rsplit(|c: char| c.is_whitespace() || ";{:".contains(c)).next()
+        ptx[..colon]
+            .rsplit(|c: char| c.is_whitespace() || ";{:".contains(c))
+            .next()
     });
     directives.chain(labels)
 }

@@ -37,19 +37,30 @@ impl Recipe<'_> {
     fn class(&self, used: Use) -> OperandClass {
         let tried = self.trial.filter(|&(operand, _)| operand == used.operand);
         match tried.map_or(self.variant.class(used), |(_, class)| class) {
-            OperandClass::Register(Type::F32) if self.floats_are_bits => OperandClass::Register(Type::B32),
-            OperandClass::Register(Type::F64) if self.floats_are_bits => OperandClass::Register(Type::B64),
+            OperandClass::Register(Type::F32) if self.floats_are_bits => {
+                OperandClass::Register(Type::B32)
+            }
+            OperandClass::Register(Type::F64) if self.floats_are_bits => {
+                OperandClass::Register(Type::B64)
+            }
             class => class,
         }
     }
 
     pub fn unit(&self) -> Unit {
-        let Variant { ptx, uses, operands, .. } = self.variant;
+        let Variant {
+            ptx,
+            uses,
+            operands,
+            ..
+        } = self.variant;
         let written = |used: Use| &ptx.text()[used.span.range()];
         let (template, places) = ptx.replaced(uses.iter().map(|&used| {
             let spelling = match self.class(used) {
                 OperandClass::Constant(value) => value.unwrap_or(ANY_CONSTANT).to_string().into(),
-                OperandClass::Unknown if is_in_arithmetic(ptx.text(), used) => ANY_CONSTANT.to_string().into(),
+                OperandClass::Unknown if is_in_arithmetic(ptx.text(), used) => {
+                    ANY_CONSTANT.to_string().into()
+                }
                 _ => std::borrow::Cow::from(written(used)),
             };
             (used.span, spelling)
@@ -62,9 +73,15 @@ impl Recipe<'_> {
         }
         if self.is_in_function {
             text.push_addition(".func __inline() {\n", start);
-            self.inherited.outer.iter().for_each(|it| text.push_addition(&it.text, it.span));
+            self.inherited
+                .outer
+                .iter()
+                .for_each(|it| text.push_addition(&it.text, it.span));
             text.push_addition("{\n", start);
-            self.inherited.beside.iter().for_each(|it| text.push_addition(&it.text, it.span));
+            self.inherited
+                .beside
+                .iter()
+                .for_each(|it| text.push_addition(&it.text, it.span));
         }
         let mut is_declared = vec![false; operands.len()];
         for &used in uses {
@@ -78,15 +95,26 @@ impl Recipe<'_> {
         text.push_addition(&"{\n".repeat(self.braces.unopened.len()), start);
         let origin = text.end();
         text.push_part(&template, 0..template.text().len());
-        let own = Span { start: origin, end: text.end() };
+        let own = Span {
+            start: origin,
+            end: text.end(),
+        };
         let open = self.braces.unclosed.len() + if self.is_in_function { 2 } else { 0 };
-        text.push_addition(&format!("\n{}", "}\n".repeat(open)), end);
+        // The comment gives a place at which all of the statement's declarations are in scope.
+        text.push_addition(&format!("\n//\n{}", "}\n".repeat(open)), end);
 
         let uses = uses.iter().zip(places).map(|(&used, place)| {
-            let span = Span { start: origin + place.start, end: origin + place.end };
+            let span = Span {
+                start: origin + place.start,
+                end: origin + place.end,
+            };
             (Use { span, ..used }, self.class(used))
         });
-        Unit { text, template: own, uses: uses.collect() }
+        Unit {
+            text,
+            template: own,
+            uses: uses.collect(),
+        }
     }
 
     /// The place in the source after the last character that is not blank.
@@ -100,27 +128,44 @@ impl Recipe<'_> {
 fn is_in_arithmetic(text: &str, used: Use) -> bool {
     const OPERATORS: [char; 6] = ['*', '/', '<', '>', '&', '^'];
     let before = text[..used.span.start as usize].trim_end();
-    before.ends_with('+') || before.ends_with(OPERATORS) || text[used.span.end as usize..].trim_start().starts_with(OPERATORS)
+    before.ends_with('+')
+        || before.ends_with(OPERATORS)
+        || text[used.span.end as usize..]
+            .trim_start()
+            .starts_with(OPERATORS)
 }
 
 impl Unit {
     /// The operands that stand within `span`.
     pub fn uses_in(&self, span: Span) -> &[(Use, OperandClass)] {
-        let before = |offset| self.uses.partition_point(|(used, _)| used.span.start < offset);
+        let before = |offset| {
+            self.uses
+                .partition_point(|(used, _)| used.span.start < offset)
+        };
         &self.uses[before(span.start)..before(span.end.max(span.start))]
     }
 
     /// Whether a finding is about the statement, and holds whatever its unknown operands are.
     pub fn stands_by(&self, finding: &Finding) -> bool {
         let has = |span, class| self.uses_in(span).iter().any(|&(_, own)| own == class);
-        let is_guessed = |span| has(span, OperandClass::Constant(None)) || has(span, OperandClass::Unknown);
+        let is_guessed =
+            |span| has(span, OperandClass::Constant(None)) || has(span, OperandClass::Unknown);
         let is_doubtful = match finding.code {
             Code::Header => finding.span.start < self.template.start,
             Code::Syntax | Code::Isa(IsaCode::OperandCount | IsaCode::VectorLength) => false,
-            Code::Isa(IsaCode::OperandKind | IsaCode::OperandType | IsaCode::NotWritable | IsaCode::AddressSpace) => {
-                has(finding.span, OperandClass::Unknown)
+            Code::Isa(
+                IsaCode::OperandKind
+                | IsaCode::OperandType
+                | IsaCode::NotWritable
+                | IsaCode::AddressSpace,
+            ) => has(finding.span, OperandClass::Unknown),
+            _ => {
+                is_guessed(finding.span)
+                    || finding
+                        .related
+                        .as_ref()
+                        .is_some_and(|it| is_guessed(it.span))
             }
-            _ => is_guessed(finding.span) || finding.related.as_ref().is_some_and(|it| is_guessed(it.span)),
         };
         // Of what is added before the statement, only an operand's type can be its fault.
         let is_own = finding.span.start >= self.template.start || depends_on_target(finding);
@@ -130,5 +175,8 @@ impl Unit {
 
 /// Whether another target or version would not have the finding.
 pub(super) fn depends_on_target(finding: &Finding) -> bool {
-    matches!(finding.code, Code::Isa(IsaCode::NeedsTarget | IsaCode::NeedsVersion | IsaCode::Removed))
+    matches!(
+        finding.code,
+        Code::Isa(IsaCode::NeedsTarget | IsaCode::NeedsVersion | IsaCode::Removed)
+    )
 }

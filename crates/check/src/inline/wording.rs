@@ -22,7 +22,9 @@ pub(super) fn blamed_operand(finding: &Finding, unit: &Unit) -> Option<Use> {
     let is_about_class = match finding.code {
         Code::Isa(OperandKind | OperandType | NotWritable | AddressSize | AddressSpace) => true,
         // A register as an offset.
-        Code::Syntax => unit.text.text()[..used.span.start as usize].trim_end().ends_with('+'),
+        Code::Syntax => unit.text.text()[..used.span.start as usize]
+            .trim_end()
+            .ends_with('+'),
         _ => false,
     };
     Some(used).filter(|used| is_about_class && used.span == finding.span)
@@ -42,30 +44,60 @@ pub(super) fn name_constraint(
     };
     let written = assembly.text(unit.text.host_span(used.span));
     let is_from_macro = !written.starts_with(['%', '$', '{']);
-    let name = if is_from_macro { format!("%{}", used.operand) } else { written.to_owned() };
+    let name = if is_from_macro {
+        format!("%{}", used.operand)
+    } else {
+        written.to_owned()
+    };
     let constraint = assembly.text(operand.constraint);
-    finding.message += &format!(": {} has the constraint {}", quoted(&name), quoted(constraint));
+    finding.message += &format!(
+        ": {} has the constraint {}",
+        quoted(&name),
+        quoted(constraint)
+    );
     finding.related(operand.constraint, "its constraint");
     finding.fix = None;
     let prefix = &constraint[..constraint.find(char::is_alphanumeric).unwrap_or(0)];
     let suffix = if prefix.starts_with('"') { "\"" } else { "" };
-    let spellings = Vec::from_iter(fitting.iter().map(|letters| format!("{prefix}{letters}{suffix}")));
+    let spellings = Vec::from_iter(
+        fitting
+            .iter()
+            .map(|letters| format!("{prefix}{letters}{suffix}")),
+    );
     if !spellings.is_empty() {
-        finding.help(format!("pass it as {}", one_of(spellings.iter().map(String::as_str))));
+        finding.help(format!(
+            "pass it as {}",
+            one_of(spellings.iter().map(String::as_str))
+        ));
     }
 }
 
 /// Moves a finding from the unit to the source.
-pub(super) fn place(finding: &mut Finding, unit: &Unit, assembly: &Assembly<'_>, variant: &Variant) {
-    explain_spelling(finding, &unit.text.text()[finding.span.range()], assembly.language, variant);
-    finding.fix = finding.fix.take().and_then(|fix| in_a_literal(fix, unit, assembly.language));
+pub(super) fn place(
+    finding: &mut Finding,
+    unit: &Unit,
+    assembly: &Assembly<'_>,
+    variant: &Variant,
+) {
+    explain_spelling(
+        finding,
+        &unit.text.text()[finding.span.range()],
+        assembly.language,
+        variant,
+    );
+    finding.fix = finding
+        .fix
+        .take()
+        .and_then(|fix| in_a_literal(fix, unit, assembly.language));
     finding.move_places(|span| unit.text.host_span(span));
     finding.source = None;
 }
 
 /// Rewords what is said of another host's spellings, or of those that need operands.
 fn explain_spelling(finding: &mut Finding, word: &str, language: Language, variant: &Variant) {
-    let is_operand = word.len() > 1 && word.starts_with(['%', '$']) && word[1..].bytes().all(|it| it.is_ascii_digit());
+    let is_operand = word.len() > 1
+        && word.starts_with(['%', '$'])
+        && word[1..].bytes().all(|it| it.is_ascii_digit());
     let subject = match finding.code {
         Code::InlineAssembly if word.starts_with("%%") => "%%",
         Code::InlineAssembly => word,
@@ -74,9 +106,13 @@ fn explain_spelling(finding: &mut Finding, word: &str, language: Language, varia
     };
     let help = match language {
         _ if word.starts_with('\\') => "a raw string keeps its backslashes",
-        Language::Cpp if variant.operands.is_empty() => "nvcc replaces nothing in a statement without operands",
+        Language::Cpp if variant.operands.is_empty() => {
+            "nvcc replaces nothing in a statement without operands"
+        }
         Language::Cpp => "here an operand is written `%0`",
-        Language::Python => "here an operand is written `$0`, a register `%name`, and a unique number `${:uid}`",
+        Language::Python => {
+            "here an operand is written `$0`, a register `%name`, and a unique number `${:uid}`"
+        }
         _ => "here an operand is written `{0}` or `{name}`, and a register `%name`",
     };
     finding.code = Code::InlineAssembly;
@@ -88,7 +124,10 @@ fn explain_spelling(finding: &mut Finding, word: &str, language: Language, varia
 fn in_a_literal(Fix { span, replacement }: Fix, unit: &Unit, language: Language) -> Option<Fix> {
     let old = &unit.text.text()[span.range()];
     let kept = usize::from(old.starts_with('%') && replacement.starts_with('%'));
-    let span = Span { start: span.start + kept as u32, ..span };
+    let span = Span {
+        start: span.start + kept as u32,
+        ..span
+    };
     let replacement = replacement[kept..].to_owned();
     let has_braces = language != Language::Cpp && replacement.contains(['{', '}']);
     let needs_escapes = has_braces || replacement.contains(['%', '$', '"', '\\', '\n']);

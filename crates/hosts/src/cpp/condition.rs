@@ -9,7 +9,13 @@ use tree_sitter::Node;
 const LONGEST: usize = 1000;
 
 /// What nvcc defines in its pass over device code, on a 64-bit system.
-const DEFINED: [&str; 5] = ["__CUDA_ARCH__", "__CUDACC__", "__NVCC__", "__cplusplus", "__LP64__"];
+const DEFINED: [&str; 5] = [
+    "__CUDA_ARCH__",
+    "__CUDACC__",
+    "__NVCC__",
+    "__cplusplus",
+    "__LP64__",
+];
 
 #[derive(Clone, Debug)]
 pub(crate) enum Condition {
@@ -26,15 +32,26 @@ impl Condition {
     pub fn parse(condition: &str, grammar: &mut Grammar) -> Self {
         let text = Some(format!("#if {condition}\n#endif\n")).filter(|it| it.len() < LONGEST);
         let read = text.and_then(|text| {
-            let tree = grammar.parse(&text).filter(|tree| !tree.root_node().has_error())?;
-            Self::of(tree.root_node().child(0)?.child_by_field_name("condition")?, &text)
+            let tree = grammar
+                .parse(&text)
+                .filter(|tree| !tree.root_node().has_error())?;
+            Self::of(
+                tree.root_node()
+                    .child(0)?
+                    .child_by_field_name("condition")?,
+                &text,
+            )
         });
         read.unwrap_or(Self::Unknown)
     }
 
     fn of(node: Node<'_>, text: &str) -> Option<Self> {
         let field = |name| node.child_by_field_name(name);
-        let side = |name| field(name).and_then(|it| Self::of(it, text)).unwrap_or(Self::Unknown);
+        let side = |name| {
+            field(name)
+                .and_then(|it| Self::of(it, text))
+                .unwrap_or(Self::Unknown)
+        };
         let operator = field("operator").map(|it| it.kind().to_owned());
         Some(match (node.kind(), &text[node.byte_range()]) {
             ("number_literal", number) => Self::Number(literal::integer(number, Language::Cpp)?),
@@ -43,14 +60,18 @@ impl Condition {
             ("preproc_defined", _) => match &text[node.named_child(0)?.byte_range()] {
                 name if DEFINED.contains(&name) => Self::Number(1),
                 name => {
-                    let number = name.strip_prefix("__CUDA_ARCH_FEAT_SM")?.strip_suffix("_ALL")?;
+                    let number = name
+                        .strip_prefix("__CUDA_ARCH_FEAT_SM")?
+                        .strip_suffix("_ALL")?;
                     Self::IsTarget(format!("sm_{number}a").parse().ok()?)
                 }
             },
             ("unary_expression", whole) if whole.starts_with('!') => {
                 Self::Binary([side("argument"), Self::Number(0)].into(), "==".into())
             }
-            ("binary_expression", _) => Self::Binary([side("left"), side("right")].into(), operator?),
+            ("binary_expression", _) => {
+                Self::Binary([side("left"), side("right")].into(), operator?)
+            }
             _ => return None,
         })
     }
@@ -65,7 +86,9 @@ impl Condition {
             Self::Number(value) => return Some(*value),
             Self::Architecture => return Some(i128::from(target?.number()) * 10),
             Self::IsTarget(wanted) => return Some((target? == *wanted).into()),
-            Self::Binary(sides, operator) => (sides.each_ref().map(|it| it.value(target)), operator),
+            Self::Binary(sides, operator) => {
+                (sides.each_ref().map(|it| it.value(target)), operator)
+            }
         };
         let truths = sides.map(|side| side.map(|value| value != 0));
         let truth = match (operator.as_str(), sides) {

@@ -41,7 +41,9 @@ pub(super) fn all(outline: &Outline<'_>, site: &Site) -> Vec<Excerpt> {
             Step::Ended => done.push(way.excerpt),
             Step::NoStatement => {}
             Step::Fork(conditional) => {
-                let branches = outline.preprocessor.conditionals[conditional].branches.iter();
+                let branches = outline.preprocessor.conditionals[conditional]
+                    .branches
+                    .iter();
                 let possible = branches.filter(|(_, guard)| way.allows(*guard, outline));
                 for &(start, guard) in possible.rev().take(MOST_WAYS + 1) {
                     let mut branch = way.clone();
@@ -68,7 +70,10 @@ impl Way<'_> {
     /// Whether a branch agrees with those taken so far.
     fn allows(&self, guard: GuardId, outline: &Outline<'_>) -> bool {
         let guards = &outline.preprocessor.guards;
-        let (new, mut taken) = (&guards[guard.0], self.excerpt.branches.iter().map(|id| &guards[id.0]));
+        let (new, mut taken) = (
+            &guards[guard.0],
+            self.excerpt.branches.iter().map(|id| &guards[id.0]),
+        );
         !new.is_dead && !taken.any(|old| old.condition == new.condition && old.holds != new.holds)
     }
 
@@ -104,6 +109,10 @@ impl Way<'_> {
                 _ => {}
             }
         }
-        if self.depth == 0 { Step::NoStatement } else { Step::Ended }
+        if self.depth == 0 {
+            Step::NoStatement
+        } else {
+            Step::Ended
+        }
     }
 }

@@ -29,10 +29,12 @@ pub(super) fn items(tokens: &[Token]) -> Vec<Range<usize>> {
     let colon = tokens.iter().position(|it| it.kind == Kind::Mark(b':'));
     let template = 0..colon.unwrap_or(tokens.len());
     let mut at = template.end;
-    let rest = tokens[at..].chunk_by(|a, b| is_text(a) && is_text(b)).map(|run| {
-        at += run.len();
-        at - run.len()..at
-    });
+    let rest = tokens[at..]
+        .chunk_by(|a, b| is_text(a) && is_text(b))
+        .map(|run| {
+            at += run.len();
+            at - run.len()..at
+        });
     std::iter::once(template).chain(rest).collect()
 }
 
@@ -40,41 +42,69 @@ pub(super) fn items(tokens: &[Token]) -> Vec<Range<usize>> {
 pub(super) struct Forms(HashMap<String, Option<Rc<Form>>>);
 
 const OPENING: &str = "void f() { asm(";
-/// Each stand-in has this length, so that an offset gives its item.
-const STAND_IN_BYTES: usize = 3;
+/// Every stand-in is as long as this one, so that an offset gives its item.
+const STRING: &str = r#""x" "#;
 
 impl Forms {
     /// Nothing if the grammar does not take it for a statement.
-    pub fn of(&mut self, tokens: &[Token], items: &[Range<usize>], grammar: &mut Grammar) -> Option<Rc<Form>> {
+    pub fn of(
+        &mut self,
+        tokens: &[Token],
+        items: &[Range<usize>],
+        grammar: &mut Grammar,
+    ) -> Option<Rc<Form>> {
+        let is_string = |index: usize| {
+            tokens
+                .get(index)
+                .is_some_and(|it| matches!(it.kind, Kind::String { .. }))
+        };
         let stand_ins = items[1..].iter().map(|item| match tokens[item.start].kind {
-            Kind::Word | Kind::String { .. } => r#""x""#,
-            Kind::Mark(b'(') => "(x)",
-            Kind::Mark(b'[') => "[x]",
-            Kind::Mark(b':') => " : ",
-            Kind::Mark(b',') => " , ",
-            _ => " ? ",
+            Kind::Word | Kind::String { .. } => STRING,
+            // nvcc needs no comma between operands.
+            Kind::Mark(b'(') if is_string(item.end) => "(x),",
+            Kind::Mark(b'(') => "(x) ",
+            Kind::Mark(b'[') => "[x] ",
+            Kind::Mark(b':') => " :  ",
+            Kind::Mark(b',') => " ,  ",
+            _ => " ?  ",
         });
-        let text = String::from_iter([OPENING, r#""x""#].into_iter().chain(stand_ins).chain(["); }"]));
-        self.0.entry(text).or_insert_with_key(|text| read(text, grammar).map(Rc::new)).clone()
+        let text = String::from_iter(
+            [OPENING, STRING]
+                .into_iter()
+                .chain(stand_ins)
+                .chain(["); }"]),
+        );
+        self.0
+            .entry(text)
+            .or_insert_with_key(|text| read(text, grammar).map(Rc::new))
+            .clone()
     }
 }
 
 fn read(text: &str, grammar: &mut Grammar) -> Option<Form> {
-    let tree = grammar.parse(text).filter(|tree| !tree.root_node().has_error())?;
-    let statement = (tree.root_node()).named_descendant_for_byte_range(OPENING.len() - 1, OPENING.len())?;
-    let item = |node: Node<'_>| (node.start_byte() - OPENING.len()) / STAND_IN_BYTES;
+    let tree = grammar
+        .parse(text)
+        .filter(|tree| !tree.root_node().has_error())?;
+    let statement =
+        (tree.root_node()).named_descendant_for_byte_range(OPENING.len() - 1, OPENING.len())?;
+    let item = |node: Node<'_>| (node.start_byte() - OPENING.len()) / STRING.len();
     let list = |field| {
         let list = statement.child_by_field_name(field);
-        list.map_or(Vec::new(), |list| list.named_children(&mut list.walk()).collect())
-    };
-    let operands = ["output_operands", "input_operands"].into_iter().flat_map(list).map(|operand| {
-        Some(OperandForm {
-            name: operand.child_by_field_name("symbol").map(item),
-            constraint: item(operand.child_by_field_name("constraint")?),
-            value: item(operand.child_by_field_name("value")?),
-            is_output: operand.kind() == "gnu_asm_output_operand",
+        list.map_or(Vec::new(), |list| {
+            list.named_children(&mut list.walk()).collect()
         })
-    });
+    };
+    let operands = ["output_operands", "input_operands"]
+        .into_iter()
+        .flat_map(list)
+        .map(|operand| {
+            Some(OperandForm {
+                name: operand.child_by_field_name("symbol").map(item),
+                constraint: item(operand.child_by_field_name("constraint")?),
+                value: item(operand.child_by_field_name("value")?),
+                is_output: operand.kind() == "gnu_asm_output_operand",
+            })
+        });
     Some(Form {
         operands: operands.collect::<Option<_>>()?,
         clobbers: list("clobbers").into_iter().map(item).collect(),

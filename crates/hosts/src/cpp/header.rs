@@ -45,7 +45,9 @@ impl Header {
             decorations: Decorations::default(),
         };
         let source = outline.source;
-        span.start = source.ceil_char_boundary(span.start.max(span.end.saturating_sub(LONGEST)) as usize) as u32;
+        span.start = source
+            .ceil_char_boundary(span.start.max(span.end.saturating_sub(LONGEST)) as usize)
+            as u32;
         let (mut tokens, mut angles) = (Lexer::new(source, span), 0);
         while let Some(token) = tokens.next() {
             let (word, next) = (outline.text(token), tokens.clone().next());
@@ -53,7 +55,9 @@ impl Header {
             let is_qualified = next == Some(Kind::Mark(b':')) || header.plain.text().ends_with(':');
             match token.kind {
                 Kind::Directive => continue,
-                Kind::Word if matches!(word, "public" | "protected" | "private") && is_qualified => {
+                Kind::Word
+                    if matches!(word, "public" | "protected" | "private") && is_qualified =>
+                {
                     tokens.next();
                     continue;
                 }
@@ -68,7 +72,9 @@ impl Header {
                 }
                 Kind::Word => {
                     header.plain.push_addition(" ", Span::at(token.span.start));
-                    header.last_call.take_if(|_| !matches!(word, "const" | "noexcept"));
+                    header
+                        .last_call
+                        .take_if(|_| !matches!(word, "const" | "noexcept"));
                 }
                 Kind::Mark(b'<') if !header.plain.text().ends_with("operator") => angles += 1,
                 Kind::Mark(b'>') => angles = (angles - 1).max(0),
@@ -99,7 +105,11 @@ impl Header {
             let name = declared_name(tree.root_node())?;
             Some(self.plain.host_span(name.into()))
         };
-        let span = text.contains('(').then(declared).flatten().or(self.last_call)?;
+        let span = text
+            .contains('(')
+            .then(declared)
+            .flatten()
+            .or(self.last_call)?;
         let words = Vec::from_iter(source[span.range()].split_whitespace());
         Some(Function {
             name: words.join(" "),
@@ -112,7 +122,8 @@ impl Header {
 /// Whether a word is spelled as macros and CUDA's attributes are.
 fn is_decoration(word: &str) -> bool {
     let is_upper_case = word.len() > 1 && !word.contains(char::is_lowercase);
-    is_upper_case && !word.starts_with(char::is_numeric) || word.starts_with("__") && word.ends_with("__")
+    is_upper_case && !word.starts_with(char::is_numeric)
+        || word.starts_with("__") && word.ends_with("__")
 }
 
 /// The name in the first function declarator outside a template's angle brackets.

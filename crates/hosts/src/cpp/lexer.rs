@@ -91,7 +91,11 @@ impl<'a> Lexer<'a> {
     fn raw_string(&mut self) -> Kind {
         const LONGEST_DELIMITER: usize = 16;
         let rest = &self.bytes[self.at..];
-        let Some(length) = rest.iter().take(LONGEST_DELIMITER + 1).position(|&it| it == b'(') else {
+        let Some(length) = rest
+            .iter()
+            .take(LONGEST_DELIMITER + 1)
+            .position(|&it| it == b'(')
+        else {
             return self.string();
         };
         self.at += length + 1;
@@ -120,7 +124,11 @@ impl<'a> Lexer<'a> {
             _ => return Kind::Word,
         };
         self.at += 1;
-        if is_raw { self.raw_string() } else { self.string() }
+        if is_raw {
+            self.raw_string()
+        } else {
+            self.string()
+        }
     }
 }
 

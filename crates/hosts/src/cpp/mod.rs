@@ -46,25 +46,43 @@ struct Reader<'a, 'o> {
 
 pub(crate) fn find(assembly: &mut Assembly<'_>) {
     let outline = Outline::of(assembly.source);
-    let clues = ["__device__", "__global__", "__CUDA_ARCH__", "__CUDACC__", "_DEVICE"];
+    let clues = [
+        "__device__",
+        "__global__",
+        "__CUDA_ARCH__",
+        "__CUDACC__",
+        "_DEVICE",
+    ];
     let is_cuda = clues.iter().any(|clue| assembly.source.contains(clue));
     let mut reader = Reader {
         outline: &outline,
         grammar: Grammar::new(Language::Cpp),
         forms: Forms::default(),
         surroundings: vec![None; outline.blocks.len()],
-        setting: if is_cuda { Setting::NearDevice } else { Setting::Anywhere },
+        setting: if is_cuda {
+            Setting::NearDevice
+        } else {
+            Setting::Anywhere
+        },
     };
     for site in &outline.sites {
         reader.read(site, assembly);
     }
     let guards = &outline.preprocessor.guards;
     for statement in &assembly.statements {
-        let branches = statement.variants.iter().flat_map(|variant| &variant.branches);
-        for guard in branches.chain(&statement.guard).flat_map(|&id| Guard::chain(guards, id)) {
+        let branches = statement
+            .variants
+            .iter()
+            .flat_map(|variant| &variant.branches);
+        for guard in branches
+            .chain(&statement.guard)
+            .flat_map(|&id| Guard::chain(guards, id))
+        {
             if !assembly.conditions.contains_key(&guard.condition) {
                 let condition = Condition::parse(&guard.condition, &mut reader.grammar);
-                assembly.conditions.insert(guard.condition.clone(), condition);
+                assembly
+                    .conditions
+                    .insert(guard.condition.clone(), condition);
             }
         }
     }
@@ -78,8 +96,14 @@ impl<'a> Reader<'a, '_> {
         let Some(end) = excerpts.iter().map(|excerpt| excerpt.end).max() else {
             return;
         };
-        let Surroundings { function, is_device } = self.surroundings_of(site.block, assembly);
-        let follows_ptx = assembly.statements.last().is_some_and(|it| it.function == function);
+        let Surroundings {
+            function,
+            is_device,
+        } = self.surroundings_of(site.block, assembly);
+        let follows_ptx = assembly
+            .statements
+            .last()
+            .is_some_and(|it| it.function == function);
         let setting = match function {
             Some(_) if is_device => Setting::Device,
             Some(_) if follows_ptx => Setting::NearDevice,
@@ -96,19 +120,33 @@ impl<'a> Reader<'a, '_> {
             let joined = self.outline.preprocessor.join(template);
             let known_text = joined.text.text().to_owned();
             // `int f() asm(NAME);` only names a symbol.
-            let is_label = site.block.is_none() && site.macro_end.is_none() && !known_text.contains(';');
+            let is_label =
+                site.block.is_none() && site.macro_end.is_none() && !known_text.contains(';');
             if is_label || !is_ptx(&known_text, setting) {
                 continue;
             }
             let read = match (obstacle, joined.hole) {
                 (Some(obstacle), _) => Err((site.keyword, obstacle)),
                 (_, Some(hole)) => Err((hole, Obstacle::UnknownText)),
-                _ => self.variant(site, excerpt, &items, Template { joined, ..Template::default() }),
+                _ => self.variant(
+                    site,
+                    excerpt,
+                    &items,
+                    Template {
+                        joined,
+                        ..Template::default()
+                    },
+                ),
             };
             match read {
                 Ok(variant) => variants.push(variant),
                 Err((span, obstacle)) => {
-                    unread.get_or_insert(Unread { span, obstacle, function, known_text });
+                    unread.get_or_insert(Unread {
+                        span,
+                        obstacle,
+                        function,
+                        known_text,
+                    });
                 }
             }
         }
@@ -117,7 +155,9 @@ impl<'a> Reader<'a, '_> {
             assembly.statements.push(Statement {
                 span: site.keyword.cover(Span::at(end)),
                 function,
-                block: site.block.map_or(0, |block| self.outline.blocks[block].header.end),
+                block: site
+                    .block
+                    .map_or(0, |block| self.outline.blocks[block].header.end),
                 guard: site.guard,
                 is_conditional: site.is_in_parentheses,
                 variants,
@@ -128,33 +168,64 @@ impl<'a> Reader<'a, '_> {
     fn variant(
         &mut self,
         site: &Site,
-        Excerpt { tokens, branches, .. }: Excerpt,
+        Excerpt {
+            tokens, branches, ..
+        }: Excerpt,
         items: &[std::ops::Range<usize>],
         mut template: Template<'a>,
     ) -> Result<Variant, (Span, Obstacle)> {
         let (outline, tokens) = (self.outline, &tokens[..]);
         let form = self.forms.of(tokens, items, &mut self.grammar);
-        (form.ok_or(site.keyword))
-            .and_then(|form| Parts { outline, tokens, items }.add_operands(&form, &mut template))
-            .map_err(|span| (span, Obstacle::UnknownForm))?;
+        let form = form.ok_or((site.keyword, Obstacle::UnknownForm))?;
+        let guess = Parts {
+            outline,
+            tokens,
+            items,
+        }
+        .add_operands(&form, &mut template);
         let variant = template.into_gnu(outline.source);
+        // The template bears out a guess at the number of operands if it names just so many.
+        let named = variant
+            .uses
+            .iter()
+            .map(|used| used.operand.saturating_add(1))
+            .max();
+        if let Some(span) = guess.filter(|_| named != Some(variant.operands.len())) {
+            return Err((span, Obstacle::UnknownForm));
+        }
         match variant.unknown_part() {
             Some(span) => Err((span, Obstacle::UnknownText)),
-            None => Ok(Variant { branches, ..variant }),
+            None => Ok(Variant {
+                branches,
+                ..variant
+            }),
         }
     }
 
     /// The outermost function counts, so a lambda belongs to the function that it is written in.
-    fn surroundings_of(&mut self, block: Option<usize>, assembly: &mut Assembly<'_>) -> Surroundings {
+    fn surroundings_of(
+        &mut self,
+        block: Option<usize>,
+        assembly: &mut Assembly<'_>,
+    ) -> Surroundings {
         let blocks = &self.outline.blocks;
         let outward = std::iter::successors(block, |&index| blocks[index].outer());
-        let new = Vec::from_iter(outward.clone().take_while(|&it| self.surroundings[it].is_none()));
-        let known = outward.clone().nth(new.len()).and_then(|it| self.surroundings[it]);
+        let new = Vec::from_iter(
+            outward
+                .clone()
+                .take_while(|&it| self.surroundings[it].is_none()),
+        );
+        let known = outward
+            .clone()
+            .nth(new.len())
+            .and_then(|it| self.surroundings[it]);
         let mut found = known.unwrap_or_default();
         for index in new.into_iter().rev() {
             let header = Header::read(self.outline, blocks[index].header);
-            
-            if found.function.is_none() && let Some(function) = header.function(self.outline.source, &mut self.grammar) {
+
+            if found.function.is_none()
+                && let Some(function) = header.function(self.outline.source, &mut self.grammar)
+            {
                 found.function = Some(assembly.functions.len());
                 assembly.functions.push(function);
             }

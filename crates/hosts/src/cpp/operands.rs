@@ -17,8 +17,9 @@ pub(super) struct Parts<'a, 't> {
 }
 
 impl<'a> Parts<'a, '_> {
-    /// Fails with the place of a macro that may stand for any number of operands.
-    pub fn add_operands(&self, form: &Form, template: &mut Template<'a>) -> Result<(), Span> {
+    /// Returns the place of any macro that may stand for several operands, and was taken for one.
+    pub fn add_operands(&self, form: &Form, template: &mut Template<'a>) -> Option<Span> {
+        let mut guess = None;
         for operand in &form.operands {
             let constraint = self.span(operand.constraint);
             let class = match self.string(operand.constraint) {
@@ -27,20 +28,27 @@ impl<'a> Parts<'a, '_> {
                     OperandClass::Unknown
                 }),
                 None if self.is_one_constraint(operand.constraint) => OperandClass::Unknown,
-                None => return Err(constraint),
+                None => {
+                    guess.get_or_insert(constraint);
+                    OperandClass::Unknown
+                }
             };
             if let Some(name) = operand.name {
-                template.names.insert(self.inside(name), template.operands.len());
+                template
+                    .names
+                    .insert(self.inside(name), template.operands.len());
             }
             template.operands.push(Operand { constraint, class });
         }
         for &clobber in &form.clobbers {
             if self.string(clobber).is_some_and(|name| name != "memory") {
                 let message = "device code can clobber only `\"memory\"`";
-                template.mistakes.push(Mistake::new(self.span(clobber), message, "remove it"));
+                template
+                    .mistakes
+                    .push(Mistake::new(self.span(clobber), message, "remove it"));
             }
         }
-        Ok(())
+        guess
     }
 
     fn class(&self, constraint: &str, operand: &OperandForm) -> Result<OperandClass, Mistake> {
@@ -62,7 +70,10 @@ impl<'a> Parts<'a, '_> {
                 "use the constraint of a register, such as `\"=r\"`".to_owned(),
             ),
             (.., OperandClass::Constant(_)) => {
-                let value = self.outline.preprocessor.integer(self.inside(operand.value));
+                let value = self
+                    .outline
+                    .preprocessor
+                    .integer(self.inside(operand.value));
                 return Ok(OperandClass::Constant(value));
             }
             _ => return Ok(class),
@@ -87,16 +98,29 @@ impl<'a> Parts<'a, '_> {
 
     fn string(&self, item: usize) -> Option<Cow<'a, str>> {
         let tokens = self.tokens_of(item);
-        if let [Token { kind: Kind::String { content, .. }, .. }] = tokens {
+        if let [
+            Token {
+                kind: Kind::String { content, .. },
+                ..
+            },
+        ] = tokens
+        {
             return Some(self.outline.source[content.range()].into());
         }
         let joined = self.outline.preprocessor.join(tokens.iter().copied());
-        joined.hole.is_none().then(|| joined.text.text().to_owned().into())
+        joined
+            .hole
+            .is_none()
+            .then(|| joined.text.text().to_owned().into())
     }
 
     fn is_one_constraint(&self, item: usize) -> bool {
         let is_string = |&token: &Token| {
-            token.kind != Kind::Word || self.outline.preprocessor.is_always_string(self.outline.text(token))
+            token.kind != Kind::Word
+                || self
+                    .outline
+                    .preprocessor
+                    .is_always_string(self.outline.text(token))
         };
         self.tokens_of(item).iter().all(is_string)
     }

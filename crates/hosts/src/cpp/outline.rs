@@ -115,7 +115,8 @@ impl<'a> Outline<'a> {
                 place = self.blocks[block].outside;
                 // A header goes on after the braces of `int n = {}` and of `: count{0}, next{}`.
                 let next = rest.clone().next().map(|token| token.kind);
-                ends_header = place.parentheses == 0 && !matches!(next, Some(Kind::Mark(b',' | b'{')));
+                ends_header =
+                    place.parentheses == 0 && !matches!(next, Some(Kind::Mark(b',' | b'{')));
             }
             _ => {}
         }
@@ -140,7 +141,9 @@ impl<'a> Outline<'a> {
 
     fn read_macro(&mut self, name: &'a str, body: Span) {
         let mut tokens = Lexer::of_directive(self.source, body);
-        let keywords = tokens.clone().filter(|&token| self.is_keyword(self.text(token)));
+        let keywords = tokens
+            .clone()
+            .filter(|&token| self.is_keyword(self.text(token)));
         let keywords = Vec::from_iter(keywords);
         if !keywords.is_empty() && tokens.all(|token| token.kind == Kind::Word) {
             self.aliases.insert(name);

@@ -101,7 +101,9 @@ impl<'a> Preprocessor<'a> {
             ("else" | "endif", Some(index)) => {
                 let conditional = &mut self.conditionals[index];
                 let last = conditional.otherwise.take();
-                conditional.branches.extend(last.map(|guard| (line.end, guard)));
+                conditional
+                    .branches
+                    .extend(last.map(|guard| (line.end, guard)));
                 if name == "else" {
                     self.conditional_at.insert(line.start, index);
                     return Effect::Continues;
@@ -152,7 +154,8 @@ impl<'a> Preprocessor<'a> {
         let has_parameters = self.source[tokens.at..].starts_with('(');
         let body = (tokens.at..line.end as usize).into();
         let own_guard = self.guard().map(|id| &mut self.guards[id.0]);
-        let own_guard = own_guard.filter(|it| !it.holds && it.condition == format!("defined({name})"));
+        let own_guard =
+            own_guard.filter(|it| !it.holds && it.condition == format!("defined({name})"));
         let is_default = own_guard.is_some();
         if let Some(guard) = own_guard {
             // An include guard leaves nothing out.
@@ -178,9 +181,14 @@ impl<'a> Preprocessor<'a> {
     pub fn is_always_string(&self, name: &str) -> bool {
         let is_string = |it: &Macro| {
             let mut tokens = Lexer::of_directive(self.source, it.body).map(|token| token.kind);
-            matches!((tokens.next(), tokens.next()), (Some(Kind::String { .. }), None))
+            matches!(
+                (tokens.next(), tokens.next()),
+                (Some(Kind::String { .. }), None)
+            )
         };
-        self.macros.get(name).is_some_and(|all| all.iter().all(is_string))
+        self.macros
+            .get(name)
+            .is_some_and(|all| all.iter().all(is_string))
     }
 
     /// The value of an integer literal, or of a macro that is one.
@@ -206,8 +214,13 @@ impl<'a> Preprocessor<'a> {
 
     fn push(&self, joined: &mut Joined, token: Token, depth: usize, allowance: &mut usize) {
         let body = match token.kind {
-            Kind::String { content, is_raw: true } => return joined.text.push_copy(self.source, content),
-            Kind::String { content, .. } => return joined.push_escaped(self.source, content, Language::Cpp),
+            Kind::String {
+                content,
+                is_raw: true,
+            } => return joined.text.push_copy(self.source, content),
+            Kind::String { content, .. } => {
+                return joined.push_escaped(self.source, content, Language::Cpp);
+            }
             Kind::Word if depth < DEEPEST => self.body(self.text(token)),
             _ => None,
         };
@@ -223,6 +236,8 @@ impl<'a> Preprocessor<'a> {
             self.push(&mut expansion, inner, depth + 1, allowance);
         }
         joined.hole = joined.hole.or(expansion.hole.map(|_| token.span));
-        joined.text.push_expansion(expansion.text.text(), token.span);
+        joined
+            .text
+            .push_expansion(expansion.text.text(), token.span);
     }
 }

@@ -1,6 +1,6 @@
 //! `ptxq query`
 
-use crate::input::{Input, Inputs};
+use crate::input::{Input, Inputs, SourceUse};
 use crate::output::{self, LinePrinter, Listing, Output, style};
 use crate::{Global, Status};
 use annotate_snippets::{AnnotationKind, Level, Snippet};
@@ -29,6 +29,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(mut self, global: &Global) -> anyhow::Result<Status> {
+        self.inputs.source_use = SourceUse::Gathered;
         let source = self.take_source()?;
         let query = match Query::new(&source) {
             Ok(query) => query,
@@ -45,7 +46,14 @@ impl Args {
                 let matches = searcher.search(input.text());
                 input.report(matches.errors(), out);
                 if self.listing.is_summary() {
-                    let count = matches.count();
+                    let count = match input.host {
+                        None => matches.count(),
+                        Some(_) => matches
+                            .to_vec()
+                            .iter()
+                            .filter(|it| is_written(it, input))
+                            .count(),
+                    };
                     self.listing.summarize(input, count, out)?;
                     return Ok(count > 0);
                 }
@@ -106,6 +114,9 @@ impl Args {
         let mut lines = LinePrinter::new(&self.listing, input);
         let mut spans = Vec::new();
         matches.try_for_each(|found| {
+            if !is_written(found, input) {
+                return Ok(());
+            }
             any = true;
             if self.listing.json {
                 return json.print(found, out);
@@ -127,9 +138,14 @@ impl Args {
     }
 }
 
+/// Whether a match leaves out the functions and braces that are put around inline assembly.
+fn is_written(found: &Match, input: &Input<'_>) -> bool {
+    input.is_written(found.span) && found.captures.iter().all(|it| input.is_written(it.span))
+}
+
 /// Writes the fixed parts of each line as ready bytes, since matches come by the million.
 struct JsonPrinter<'a> {
-    text: &'a str,
+    input: &'a Input<'a>,
     locator: Locator<'a>,
     opening: String,
     capture_openings: Vec<String>,
@@ -139,8 +155,8 @@ impl<'a> JsonPrinter<'a> {
     fn new(query: &Query, input: &'a Input<'_>) -> Self {
         let opening = |name| format!(r#"{{"name":{},"kind":"#, serde_json::json!(name));
         Self {
-            text: input.text(),
-            locator: Locator::new(input.text()),
+            input,
+            locator: Locator::new(input.shown_text()),
             opening: input.origin.json_opening(),
             capture_openings: query.capture_names().iter().map(opening).collect(),
         }
@@ -152,14 +168,15 @@ impl<'a> JsonPrinter<'a> {
             .number(found.pattern)
             .plain(r#","captures":["#);
         for (index, capture) in found.captures.iter().enumerate() {
-            let position = self.locator.position(capture.span.start);
+            let shown = self.input.shown_span(capture.span);
+            let position = self.locator.position(shown.start);
             out.plain(if index > 0 { "," } else { "" });
             out.plain(&self.capture_openings[capture.index as usize])
                 .json(capture.kind)?;
             out.plain(r#","text":"#)
-                .json(&self.text[capture.span.range()])?;
-            out.plain(r#","start_byte":"#).number(capture.span.start);
-            out.plain(r#","end_byte":"#).number(capture.span.end);
+                .json(&self.input.text()[capture.span.range()])?;
+            out.plain(r#","start_byte":"#).number(shown.start);
+            out.plain(r#","end_byte":"#).number(shown.end);
             out.plain(r#","line":"#).number(position.line);
             out.plain(r#","column":"#)
                 .number(position.column)

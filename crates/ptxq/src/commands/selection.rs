@@ -1,5 +1,6 @@
 //! `--kernel` and `--callees`, and how functions are named to people.
 
+use crate::input::Input;
 use ptx_tree::flow::CallGraph;
 use ptx_tree::{Function, FunctionKind, Module, SelectError, Selector};
 use std::collections::BTreeSet;
@@ -29,10 +30,40 @@ struct Seen {
 impl Selection {
     /// The selected functions in source order, or nothing without `--kernel`.
     pub fn functions<'m>(&self, module: &'m Module<'m>) -> Option<Vec<Function<'m>>> {
+        self.chosen(module, |selector| selector.select(module))
+    }
+
+    /// As [`Selection::functions`], for an input that may be a source file.
+    pub fn functions_in<'m>(
+        &self,
+        input: &Input<'_>,
+        module: &'m Module<'m>,
+    ) -> Option<Vec<Function<'m>>> {
+        if input.host.is_none() {
+            return self.functions(module);
+        }
+        self.chosen(module, |selector| {
+            let is_selected = |function: &Function<'_>| {
+                let name = input.shown_name(function.name());
+                selector.matches(name)
+                    || name
+                        .rsplit("::")
+                        .next()
+                        .is_some_and(|last| selector.matches(last))
+            };
+            with_bodies(module).filter(is_selected).collect()
+        })
+    }
+
+    fn chosen<'m>(
+        &self,
+        module: &'m Module<'m>,
+        select: impl Fn(&Selector) -> Vec<Function<'m>>,
+    ) -> Option<Vec<Function<'m>>> {
         if self.kernels.is_empty() {
             return None;
         }
-        let selected: Vec<_> = self.kernels.iter().map(|it| it.select(module)).collect();
+        let selected: Vec<_> = self.kernels.iter().map(select).collect();
         let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
         let matched = (0..selected.len()).filter(|&index| !selected[index].is_empty());
         seen.matched.extend(matched);

@@ -10,10 +10,8 @@ pub use sources::Sources;
 use crate::input::{Input, Origin, Run};
 use crate::output::{Output, Printer};
 use crate::{Global, Status};
-use ptx_tree::Span;
 use ptx_tree::check::{Finding, FindingRecord, Severity};
 use serde::Serialize;
-use std::borrow::Cow;
 use std::io;
 
 #[derive(clap::Args)]
@@ -86,7 +84,6 @@ impl FindingPrinter {
         input: &Input<'_>,
         out: &mut Output<'_>,
     ) -> io::Result<bool> {
-        let findings = &*as_shown(findings, input);
         match self.format {
             Format::Text => excerpt::print(findings, input, out)?,
             Format::Short => lines::print_short(findings, input, out)?,
@@ -119,26 +116,6 @@ impl FindingPrinter {
             _ => Ok(status),
         }
     }
-}
-
-/// The findings with their places in the text that the user sees.
-fn as_shown<'a>(findings: &'a [Finding], input: &Input<'_>) -> Cow<'a, [Finding]> {
-    let mut findings = Cow::Borrowed(findings);
-    if input.host.is_none() {
-        return findings;
-    }
-    let is_verbatim = |span: Span| {
-        input.shown_text().get(input.shown_span(span).range()) == input.text().get(span.range())
-    };
-    for finding in findings.to_mut() {
-        finding.fix.take_if(|fix| !is_verbatim(fix.span));
-        let spans = std::iter::once(&mut finding.span)
-            .chain(finding.fix.iter_mut().map(|fix| &mut fix.span))
-            .chain(finding.related.iter_mut().map(|it| &mut it.span))
-            .chain(&mut finding.copies);
-        spans.for_each(|span| *span = input.shown_span(*span));
-    }
-    findings
 }
 
 /// The message with its evidence and its cure, a line each.

@@ -7,7 +7,7 @@ mod pairs;
 mod pass;
 mod types;
 
-pub use host::{HostFile, Places};
+pub use host::{HostFile, Places, SourceUse};
 pub use ordered::STACK_BYTES;
 pub use pairs::Sides;
 pub use types::FileType;
@@ -15,7 +15,7 @@ pub use types::FileType;
 use crate::output::{Gaps, Output};
 use crate::{Purpose, Status};
 use ptx_tree::syntax::SyntaxError;
-use ptx_tree::{Module, Parser, Source, check};
+use ptx_tree::{Locator, Module, Parser, Source, check};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -29,6 +29,8 @@ pub struct Inputs {
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
     pub narrowing: Narrowing,
+    #[arg(skip)]
+    pub source_use: SourceUse,
 }
 
 /// Which of the files and modules under the paths are read.
@@ -85,8 +87,8 @@ pub struct Input<'a> {
     /// The file that holds just this text; none for standard input and compiled inputs.
     pub file: Option<PathBuf>,
     pub source: Source<'a>,
-    /// The file that the text was gathered from, if it is in another language.
-    pub host: Option<&'a dyn HostFile>,
+    /// The file, if it is in another language.
+    pub host: Option<&'a HostFile<'a>>,
     pub is_one_of_many: bool,
     /// How many threads this input may have to itself.
     threads: Option<NonZeroUsize>,
@@ -129,8 +131,14 @@ impl Input<'_> {
     }
 
     fn explain(&self, errors: &[SyntaxError], module: &Module<'_>, out: &mut Output<'_>) {
-        let mut locator = self.places();
-        let mut place = |offset| format!("{}:{}", self.label, locator.position(offset));
+        let mut locator = Locator::new(self.shown_text());
+        let mut place = |span| {
+            format!(
+                "{}:{}",
+                self.label,
+                locator.position(self.shown_span(span).start)
+            )
+        };
         let mut findings = check::syntax_errors(module);
         findings.retain(|finding| finding.code != check::Code::Limit);
         if let Some((first, rest)) = findings.split_first() {
@@ -139,11 +147,11 @@ impl Input<'_> {
                 count => format!(" (and {count} more; see `ptxq check`)"),
             };
             let message = format_args!("syntax error: {}{more}", first.message);
-            out.trouble(&place(first.span.start), message);
+            out.trouble(&place(first.span), message);
         }
         let limit = errors.iter().find(|error| error.kind.is_limit());
         if let Some(error) = limit.or(errors.first().filter(|_| findings.is_empty())) {
-            out.trouble(&place(error.span.start), error);
+            out.trouble(&place(error.span), error);
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Pairs the modules of two files, folders or compiled inputs.
 
 use super::files::{self, InputFile};
+use super::host;
+use super::pass::SOURCES_REFUSED;
 use super::{FileType, Input, Inputs, Run, ordered};
 use crate::output::{Output, Printer};
 use crate::{Global, Purpose};
@@ -63,6 +65,13 @@ impl Inputs {
             };
             let members = match self.members(file, bytes).with_context(|| file.name())? {
                 Some(members) => members.into_iter().map(Some).collect(),
+                None if file
+                    .path()
+                    .and_then(|path| host::language_of(path, || &**bytes))
+                    .is_some() =>
+                {
+                    bail!("{}: {SOURCES_REFUSED}", file.name())
+                }
                 None => vec![None],
             };
             modules.extend(members.into_iter().map(|member| Stored {

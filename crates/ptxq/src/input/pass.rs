@@ -1,13 +1,16 @@
 //! One pass of a command over its inputs.
 
 use super::files::{self, InputFile};
-use super::{Input, Inputs, Origin, Run, ordered};
+use super::host::{self, HostFile, SourceUse};
+use super::{FileType, Input, Inputs, Origin, Run, ordered};
 use crate::output::{Output, Printer};
 use crate::{Global, Purpose};
 use anyhow::{Context, bail, ensure};
 use ptx_tree::Source;
 use ptx_tree::container::{self, Member};
 use std::num::NonZeroUsize;
+
+pub(super) const SOURCES_REFUSED: &str = "only `query`, `find`, `stats` and `check` read CUDA, C++, Python and Rust sources; compile it to PTX first";
 
 type Work<'a, S, T> = dyn Fn(&mut S, &Input<'_>, &mut Output<'_>) -> anyhow::Result<T> + Sync + 'a;
 
@@ -31,6 +34,11 @@ impl Inputs {
         state: impl Fn() -> S + Sync,
         work: impl Fn(&mut S, &Input<'_>, &mut Output<'_>) -> anyhow::Result<T> + Sync,
     ) -> anyhow::Result<Run<T>> {
+        let reads_sources = self.narrowing.types().contains(&FileType::Source);
+        ensure!(
+            !reads_sources || self.source_use != SourceUse::Refused,
+            SOURCES_REFUSED
+        );
         let printer = Printer::new(global, purpose);
         let (files, many) = files::list(&self.paths, self.narrowing.types());
         let pass = Pass {
@@ -40,7 +48,7 @@ impl Inputs {
             threads: global.threads,
         };
         let results = match &files[..] {
-            [] => bail!("no PTX was found"),
+            [] => bail!(self.nothing_found()),
             [only] => pass.lone_file(only, &printer, &state)?,
             _ => ordered::run(
                 &files,
@@ -56,12 +64,27 @@ impl Inputs {
             ),
         };
         let gaps = printer.finish()?;
-        ensure!(!results.is_empty() || gaps.trouble, "no PTX was found");
+        ensure!(!results.is_empty() || gaps.trouble, self.nothing_found());
         Ok(Run {
             results,
             gaps,
             purpose,
         })
+    }
+
+    fn nothing_found(&self) -> &'static str {
+        let is_source = |file: &InputFile| matches!(file, InputFile::InFolder(_));
+        match files::list(&self.paths, &[FileType::Source])
+            .0
+            .iter()
+            .any(is_source)
+        {
+            false => "no PTX was found",
+            true if self.source_use == SourceUse::Refused => "no PTX was found, only source files",
+            true => {
+                "no PTX was found, only source files; `--type source` reads their inline assembly"
+            }
+        }
     }
 
     /// The selected modules of a compiled input, or nothing for PTX text.
@@ -130,7 +153,7 @@ impl<S, T: Send> Pass<'_, S, T> {
                         threads: self.threads,
                         ..self.input(file, None, &bytes)
                     };
-                    self.work_on(state, &input, out)
+                    self.text(state, file, input, out)
                 }),
                 Some(members) => ordered::run(
                     &members,
@@ -156,13 +179,55 @@ impl<S, T: Send> Pass<'_, S, T> {
                 .members(file, &bytes)
                 .with_context(|| file.name())?
             {
-                None => self.work_on(state, &self.input(file, None, &bytes), out),
+                None => self.text(state, file, self.input(file, None, &bytes), out),
                 Some(members) => members
                     .iter()
                     .flat_map(|member| self.member(state, file, member, members.len(), out))
                     .collect(),
             },
         )
+    }
+
+    /// Works on PTX text, or on the inline assembly of a source file.
+    fn text(
+        &self,
+        state: &mut S,
+        file: &InputFile,
+        input: Input<'_>,
+        out: &mut Output<'_>,
+    ) -> Vec<T> {
+        let Some(language) = file
+            .path()
+            .and_then(|path| host::language_of(path, || input.text()))
+        else {
+            return self.work_on(state, &input, out);
+        };
+        if self.inputs.source_use == SourceUse::Refused {
+            out.trouble(&input.label, SOURCES_REFUSED);
+            return Vec::new();
+        }
+        let source = input.source;
+        let host = HostFile::new(&source.text, language, self.inputs.source_use);
+        if let Some(message) = host.unread() {
+            out.unread(&input.label, message);
+        }
+        if source.is_hidden_by_comment() {
+            out.trouble(
+                &input.label,
+                "lines end in CR alone; save it with LF or CR LF",
+            );
+            return Vec::new();
+        }
+        let text = host.gathered.as_ref();
+        let input = Input {
+            source: text.map_or_else(
+                || source.clone(),
+                |ptx| Source::decode(ptx.text().as_bytes()),
+            ),
+            host: Some(&host),
+            ..input
+        };
+        self.work_on(state, &input, out)
     }
 
     fn member(

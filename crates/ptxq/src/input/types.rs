@@ -1,5 +1,7 @@
 //! Which of a folder's files are inputs.
 
+use super::host;
+use std::io::Read;
 use std::path::Path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -8,6 +10,8 @@ pub enum FileType {
     Ptx,
     /// Objects, libraries, programs, cubins, fatbins and wheels
     Compiled,
+    /// CUDA, C, C++, Python and Rust, for their inline assembly
+    Source,
 }
 
 impl FileType {
@@ -15,6 +19,9 @@ impl FileType {
     pub const DEFAULT: &[Self] = &[Self::Ptx, Self::Compiled];
 
     pub fn of(path: &Path) -> Option<Self> {
+        if host::language_of(path, || first_bytes(path).unwrap_or_default()).is_some() {
+            return Some(Self::Source);
+        }
         let extension = path.extension()?.to_str()?.to_ascii_lowercase();
         match extension.as_str() {
             "ptx" => Some(Self::Ptx),
@@ -22,4 +29,13 @@ impl FileType {
             _ => None,
         }
     }
+}
+
+/// Enough to get past a licence.
+fn first_bytes(path: &Path) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?
+        .take(4096)
+        .read_to_end(&mut bytes)?;
+    Ok(bytes)
 }

@@ -43,6 +43,7 @@ impl<'a> LinePrinter<'a> {
         out: &mut Output<'_>,
     ) -> io::Result<()> {
         let input = self.input;
+        let function = function.map(|name| input.shown_name(name));
         let mut marks = spans
             .iter()
             .map(|&span| input.shown_span(span).range())

@@ -164,7 +164,6 @@ impl Output<'_> {
     }
 
     /// Says that something at `place` was not read. A gate that would pass then exits with 2.
-    #[allow(dead_code)]
     pub fn unread(&mut self, place: &str, message: impl Display) {
         (self.complaints).push(Complaint::Unread(format!("{place}: {message}")));
     }

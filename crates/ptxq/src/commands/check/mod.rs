@@ -3,7 +3,7 @@
 mod requires;
 
 use crate::findings::{FindingPrinter, FormatArgs};
-use crate::input::Inputs;
+use crate::input::{Inputs, SourceUse};
 use crate::{Global, Purpose, Status};
 use ptx_tree::Parser;
 use ptx_tree::check::{self, Options};
@@ -22,6 +22,9 @@ pub struct Args {
     /// Print the lowest version and targets that each module needs, and why
     #[arg(long, conflicts_with_all = ["target", "ptx_version", "format"])]
     requires: bool,
+    /// Pass even if some input could not be read, such as inline assembly inside a macro
+    #[arg(long)]
+    allow_unread: bool,
     #[command(flatten)]
     format: FormatArgs,
 }
@@ -36,17 +39,30 @@ fn existing_version(text: &str) -> anyhow::Result<Version> {
 }
 
 impl Args {
-    pub fn run(self, global: &Global) -> anyhow::Result<Status> {
+    pub fn run(mut self, global: &Global) -> anyhow::Result<Status> {
+        self.inputs.source_use = SourceUse::Statements;
         let printer = FindingPrinter::new(&self.format);
-        let run =
+        let mut run =
             self.inputs
                 .for_each_as(Purpose::Gate, global, Parser::new, |parser, input, out| {
-                    let module = parser.parse(input.text());
                     let options = Options {
                         target: self.target,
                         version: self.ptx_version,
                         byte_order_mark: input.source.byte_order_mark,
                     };
+                    if let Some(host) = input.host {
+                        let (needs, findings) = match self.requires {
+                            true => check::inline::requirements(&host.assembly, parser),
+                            false => (
+                                Vec::new(),
+                                check::inline::check(&host.assembly, &options, parser),
+                            ),
+                        };
+                        let has_targets =
+                            requires::print_statements(&needs, self.format.is_json(), input, out)?;
+                        return Ok(printer.print(&findings, input, out)? && has_targets);
+                    }
+                    let module = parser.parse(input.text());
                     let findings = match self.requires.then(|| check::requirements(&module)) {
                         None => check::check(&module, &options),
                         Some(Err(errors)) => errors,
@@ -57,6 +73,7 @@ impl Args {
                     };
                     Ok(printer.print(&findings, input, out)?)
                 })?;
+        run.gaps.unread &= !self.allow_unread;
         Ok(printer.finish(&run, global)?)
     }
 }

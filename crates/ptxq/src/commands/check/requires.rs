@@ -2,9 +2,10 @@
 
 use crate::input::{Input, Origin};
 use crate::output::{Output, style};
-use ptx_tree::Locator;
+use ptx_tree::check::inline::StatementRequirements;
 use ptx_tree::check::{Cause, Requirements};
 use ptx_tree::isa::{Target, Version};
+use ptx_tree::{Locator, Position};
 use serde::Serialize;
 use std::io::{self, Write};
 
@@ -12,10 +13,20 @@ use std::io::{self, Write};
 struct Json<'a> {
     #[serde(flatten)]
     origin: &'a Origin,
+    #[serde(flatten)]
+    statement: Option<Statement<'a>>,
     version: Version,
     targets: Vec<Target>,
     version_cause: Option<Place<'a>>,
     target_causes: Vec<Place<'a>>,
+}
+
+/// Which statement of a source file.
+#[derive(Clone, Copy, Serialize)]
+struct Statement<'a> {
+    #[serde(flatten)]
+    position: Position,
+    function: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -31,8 +42,53 @@ pub fn print(
     input: &Input<'_>,
     out: &mut Output<'_>,
 ) -> io::Result<()> {
-    let place = |cause: &Cause| {
-        let position = Locator::new(input.text()).position(cause.span.start);
+    print_one(
+        needs,
+        None,
+        &mut Locator::new(input.text()),
+        as_json,
+        input,
+        out,
+    )
+}
+
+/// Prints what each statement of a source file needs, and says whether each has a target.
+pub fn print_statements(
+    all: &[StatementRequirements],
+    as_json: bool,
+    input: &Input<'_>,
+    out: &mut Output<'_>,
+) -> io::Result<bool> {
+    let mut locator = Locator::new(input.text());
+    for needs in all {
+        let statement = Statement {
+            position: locator.position(needs.span.start),
+            function: needs.function.as_deref(),
+        };
+        print_one(
+            &needs.requirements,
+            Some(statement),
+            &mut locator,
+            as_json,
+            input,
+            out,
+        )?;
+    }
+    Ok(all
+        .iter()
+        .all(|it| it.requirements.requirement.targets().next().is_some()))
+}
+
+fn print_one(
+    needs: &Requirements,
+    statement: Option<Statement<'_>>,
+    locator: &mut Locator<'_>,
+    as_json: bool,
+    input: &Input<'_>,
+    out: &mut Output<'_>,
+) -> io::Result<()> {
+    let mut place = |cause: &Cause| {
+        let position = locator.position(cause.span.start);
         let text = input.text()[cause.span.range()]
             .lines()
             .next()
@@ -46,14 +102,19 @@ pub fn print(
     if as_json {
         out.json(&Json {
             origin: &input.origin,
+            statement,
             version: needs.version,
             targets: needs.requirement.lowest_targets(),
-            version_cause: needs.version_cause.as_ref().map(place),
+            version_cause: needs.version_cause.as_ref().map(&mut place),
             target_causes: needs.target_causes.iter().map(place).collect(),
         })?;
         return out.end_line();
     }
     out.styled(style::PATH, &input.label);
+    if let Some(Statement { position, function }) = statement {
+        write!(out, ":{position}")?;
+        function.inspect(|name| _ = out.plain(":").text(name));
+    }
     write!(
         out,
         ": PTX {} and {}",

@@ -44,6 +44,7 @@ impl Args {
         let inputs = Inputs {
             paths: vec![self.old.clone(), self.new.clone()],
             narrowing: self.narrowing.clone(),
+            source_use: Default::default(),
         };
         let run =
             inputs.for_each_pair(global, &|parser, pair, out| self.compare(parser, pair, out))?;

@@ -44,7 +44,7 @@ impl<'m> JsonPrinter<'m> {
 }
 
 fn opening(input: &Input<'_>, function: Option<Function<'_>>) -> String {
-    let name = json!(function.map(Function::name));
+    let name = json!(function.map(|it| input.shown_name(it.name())));
     format!(
         r#"{}"function":{name},"line":"#,
         input.origin.json_opening()

@@ -4,7 +4,7 @@ mod expect;
 mod json;
 
 use super::selection::{Selection, readable_name};
-use crate::input::{Input, Inputs};
+use crate::input::{Input, Inputs, SourceUse};
 use crate::output::{self, LinePrinter, Listing, Output};
 use crate::{Global, Purpose, Status};
 use expect::Expected;
@@ -54,10 +54,12 @@ fn where_help() -> String {
 struct Outcome {
     count: usize,
     has_locations: bool,
+    is_empty_source: bool,
 }
 
 impl Args {
-    pub fn run(self, global: &Global) -> anyhow::Result<Status> {
+    pub fn run(mut self, global: &Global) -> anyhow::Result<Status> {
+        self.inputs.source_use = SourceUse::Gathered;
         let search = Search::new(self.pattern.clone());
         let search = self.filters.iter().cloned().fold(search, Search::only);
         let purpose = self.expect.map_or(Purpose::Search, |_| Purpose::Gate);
@@ -71,10 +73,10 @@ impl Args {
                         .all(|it| matches!(it, Statement::Trivia(_)))
                 };
                 anyhow::ensure!(
-                    self.expect.is_none() || !is_empty(),
+                    self.expect.is_none() || input.host.is_some() || !is_empty(),
                     "there is no PTX to test"
                 );
-                let functions = self.selection.functions(&module);
+                let functions = self.selection.functions_in(input, &module);
                 let mut has_locations = !self.loc;
                 let matches = search
                     .matches_in(&module, functions.as_deref())
@@ -85,6 +87,7 @@ impl Args {
                 Ok(Outcome {
                     count,
                     has_locations,
+                    is_empty_source: input.host.is_some() && is_empty(),
                 })
             })?;
         self.selection.finish()?;
@@ -101,6 +104,11 @@ impl Args {
         let Some(expected) = self.expect else {
             return Ok(run.status(|_| count > 0));
         };
+        let is_untested = run.results.iter().all(|outcome| outcome.is_empty_source);
+        anyhow::ensure!(
+            !is_untested || run.gaps.trouble,
+            "there is no inline PTX to test"
+        );
         if !expected.allows(count) {
             output::complain(&format!("expected {expected}, but found {count}"));
         }
