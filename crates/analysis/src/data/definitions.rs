@@ -269,6 +269,12 @@ impl<'m> DataFlow<'m> {
         }
     }
 
+    /// Whether it is what a register holds before anything has written it.
+    pub fn is_unset(&self, definition: DefId) -> bool {
+        let variable = || self.names.referent(self.register(definition)).variable();
+        self.origin(definition) == Origin::Entry && variable().is_some_and(|it| !it.is_parameter())
+    }
+
     /// The block that makes it; none for [`Origin::Entry`].
     #[inline]
     pub fn block_of(&self, definition: DefId) -> Option<usize> {

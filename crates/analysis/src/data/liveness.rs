@@ -64,11 +64,7 @@ impl Ranges<'_, '_> {
     fn add(&mut self, definition: DefId) -> Result<(), TooComplex> {
         let (data, bits) = (self.data, self.data.bits(definition));
         let (flow, origin) = (&data.flow, data.origin(definition));
-        let is_parameter = || {
-            let variable = data.names.referent(data.register(definition)).variable();
-            variable.is_some_and(|variable| variable.is_parameter())
-        };
-        if bits == 1 || origin == Origin::Entry && !is_parameter() {
+        if bits == 1 || data.is_unset(definition) {
             return Ok(());
         }
         let (words, home) = (bits.div_ceil(32) as i32, data.block_of(definition));

@@ -1,3 +1,5 @@
 //! The analysis, held to plain definitions and to compiled kernels.
 
 mod data;
+mod facts;
+mod support;

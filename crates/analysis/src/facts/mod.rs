@@ -1,0 +1,10 @@
+//! What holds on every run of a function, whatever its parameters and data.
+
+mod access;
+mod cost;
+mod evaluate;
+mod reach;
+
+pub use access::{Access, Bounds};
+pub(crate) use cost::Costs;
+pub(crate) use evaluate::Evaluation;
