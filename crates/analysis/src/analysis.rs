@@ -34,11 +34,18 @@ pub struct Analyzer<'m> {
 impl<'m> Analyzer<'m> {
     /// One for `module`.
     pub fn new(module: &'m Module<'m>) -> Self {
-        Self { module, library: Rc::new(Library::new(module)) }
+        Self {
+            module,
+            library: Rc::new(Library::new(module)),
+        }
     }
 
     /// Prepares a function's analysis, for blocks of the shape given or else of one inferred.
-    pub fn analyze(&self, function: Function<'m>, block: Option<BlockShape>) -> Result<Analysis<'m>, TooComplex> {
+    pub fn analyze(
+        &self,
+        function: Function<'m>,
+        block: Option<BlockShape>,
+    ) -> Result<Analysis<'m>, TooComplex> {
         Ok(self.analysis(self.library.program(function)?, block))
     }
 
@@ -84,7 +91,10 @@ impl<'m> Analysis<'m> {
 
     /// Its live registers.
     pub fn liveness(&self) -> Result<&Liveness, TooComplex> {
-        self.liveness.get_or_init(|| Liveness::of(self.data())).as_ref().map_err(|error| *error)
+        self.liveness
+            .get_or_init(|| Liveness::of(self.data()))
+            .as_ref()
+            .map_err(|error| *error)
     }
 
     /// The shape of the blocks that it is analysed for.
@@ -100,7 +110,8 @@ impl<'m> Analysis<'m> {
     /// Whether something asked of it so far was left unknown because the work allowed ran out.
     pub fn was_cut_short(&self) -> bool {
         let is_exhausted = |launch: &shape::Launch<'_>| launch.algebra.borrow().vectors.exhausted;
-        self.launch.get().is_some_and(is_exhausted) || self.liveness.get().is_some_and(Result::is_err)
+        self.launch.get().is_some_and(is_exhausted)
+            || self.liveness.get().is_some_and(Result::is_err)
     }
 
     /// The 32-bit registers that are live as an instruction starts.
@@ -110,7 +121,9 @@ impl<'m> Analysis<'m> {
 
     /// Whether the threads of one warp may disagree on whether an instruction runs.
     pub fn divergent(&self, index: usize) -> Option<bool> {
-        let (active, spread) = self.evaluation().active(&self.program, &mut self.algebra(), index);
+        let (active, spread) = self
+            .evaluation()
+            .active(&self.program, &mut self.algebra(), index);
         match spread {
             _ if active.threads.is_empty() => Some(false),
             Spread::Thread => Some(true),
@@ -122,17 +135,25 @@ impl<'m> Analysis<'m> {
 
     /// An instruction's accesses that have an address, a copy's destination first.
     pub fn accesses(&self, index: usize) -> impl Iterator<Item = Access<'_, 'm>> {
-        self.program.recipe(index).memory.iter().map(move |effect| Access::new(self, index, effect))
+        self.program
+            .recipe(index)
+            .memory
+            .iter()
+            .map(move |effect| Access::new(self, index, effect))
     }
 
     /// The 32-byte sectors of global memory that the worst warp touches.
     pub fn sectors(&self, index: usize) -> Option<u32> {
-        self.accesses(index).find_map(|access| access.sectors()).and_then(Bounds::exact)
+        self.accesses(index)
+            .find_map(|access| access.sectors())
+            .and_then(Bounds::exact)
     }
 
     /// The most words of shared memory that one phase of the worst warp needs from one bank.
     pub fn bank_ways(&self, index: usize) -> Option<u32> {
-        self.accesses(index).find_map(|access| access.bank_ways()).and_then(Bounds::exact)
+        self.accesses(index)
+            .find_map(|access| access.bank_ways())
+            .and_then(Bounds::exact)
     }
 
     /// The bytes between neighbouring threads' addresses; for a copy, those of its source.
@@ -147,11 +168,20 @@ impl<'m> Analysis<'m> {
 
     /// What an instruction reads at an operand that is a scalar or an address.
     pub fn operand_value(&self, index: usize, operand: usize) -> Option<Value> {
-        let part = *self.program.recipe(index).operands.get(operand).filter(|part| !matches!(part, Part::Other))?;
-        let is_written = part.mention().and_then(|it| self.data().written_at(index, it)).is_some();
+        let part = *self
+            .program
+            .recipe(index)
+            .operands
+            .get(operand)
+            .filter(|part| !matches!(part, Part::Other))?;
+        let is_written = part
+            .mention()
+            .and_then(|it| self.data().written_at(index, it))
+            .is_some();
         let read = self.program.read(index, part);
         let evaluation = self.evaluation_of(read);
-        (read.is_some() || !is_written).then(|| evaluation.part(&self.program, &mut self.algebra(), index, part))
+        (read.is_some() || !is_written)
+            .then(|| evaluation.part(&self.program, &mut self.algebra(), index, part))
     }
 
     /// A value written out: `tile + 128*%tid.x + 4*%tid.y`. A register stands for what is not
@@ -162,7 +192,8 @@ impl<'m> Analysis<'m> {
 
     #[inline]
     pub(crate) fn launch(&self) -> &shape::Launch<'m> {
-        self.launch.get_or_init(|| shape::launch(&self.library, &self.program, self.given))
+        self.launch
+            .get_or_init(|| shape::launch(&self.library, &self.program, self.given))
     }
 
     #[inline]
@@ -172,14 +203,22 @@ impl<'m> Analysis<'m> {
 
     #[inline]
     pub(crate) fn evaluation(&self) -> &Evaluation {
-        self.evaluation.get_or_init(|| Evaluation::of(&self.program, self.program.slice(), &mut self.algebra()))
+        self.evaluation.get_or_init(|| {
+            Evaluation::of(&self.program, self.program.slice(), &mut self.algebra())
+        })
     }
 
     fn evaluation_of(&self, definition: Option<DefId>) -> &Evaluation {
         if definition.is_none_or(|it| self.program.slice().needs(it)) {
             return self.evaluation();
         }
-        let whole = || Evaluation::of(&self.program, &Slice::of(&self.program, true), &mut self.algebra());
+        let whole = || {
+            Evaluation::of(
+                &self.program,
+                &Slice::of(&self.program, true),
+                &mut self.algebra(),
+            )
+        };
         self.whole_evaluation.get_or_init(whole)
     }
 }

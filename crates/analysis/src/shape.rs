@@ -26,28 +26,42 @@ pub(crate) struct Launch<'m> {
     pub algebra: RefCell<Algebra<'m>>,
 }
 
-pub(crate) fn launch<'m>(_library: &Library<'m>, program: &Rc<Program<'m>>, given: Option<BlockShape>) -> Launch<'m> {
+pub(crate) fn launch<'m>(
+    _library: &Library<'m>,
+    program: &Rc<Program<'m>>,
+    given: Option<BlockShape>,
+) -> Launch<'m> {
     let (shape, source) = match (given, directive(program, ".reqntid")) {
         (Some(shape), _) => (shape, BlockSource::Given),
         (_, Some(shape)) => (shape, BlockSource::Required),
         _ => (candidates(program)[0], BlockSource::Assumed),
     };
-    Launch { source, algebra: RefCell::new(Algebra::new(shape, program.len())) }
+    Launch {
+        source,
+        algebra: RefCell::new(Algebra::new(shape, program.len())),
+    }
 }
 
 fn directive(program: &Program<'_>, name: &str) -> Option<BlockShape> {
-    BlockShape::new(&Vec::from_iter(program.function?.signature().directive(name)?.values())).ok()
+    BlockShape::new(&Vec::from_iter(
+        program.function?.signature().directive(name)?.values(),
+    ))
+    .ok()
 }
 
 /// How many axes of `%tid` a function reads.
 fn axes(program: &Program<'_>) -> usize {
     let axis = |index, part| match program.source(index, part) {
-        (Source::Leaf(Leaf::Special(register, Some(axis))), _) if register.name() == "%tid" => axis as usize % 3,
+        (Source::Leaf(Leaf::Special(register, Some(axis))), _) if register.name() == "%tid" => {
+            axis as usize % 3
+        }
         _ => 0,
     };
     let components = (0..program.len()).flat_map(|index| {
         let inputs = program.recipe(index).inputs.iter();
-        inputs.filter(|part| matches!(part, crate::program::Part::Component(..))).map(move |&part| axis(index, part))
+        inputs
+            .filter(|part| matches!(part, crate::program::Part::Component(..)))
+            .map(move |&part| axis(index, part))
     });
     1 + components.max().unwrap_or(0)
 }
@@ -60,5 +74,8 @@ fn candidates(program: &Program<'_>) -> Vec<BlockShape> {
         _ => &[&[8, 8, 4]],
     };
     let _ = USUAL_THREADS;
-    directive(program, ".maxntid").into_iter().chain(usual.iter().filter_map(|it| BlockShape::new(it).ok())).collect()
+    directive(program, ".maxntid")
+        .into_iter()
+        .chain(usual.iter().filter_map(|it| BlockShape::new(it).ok()))
+        .collect()
 }

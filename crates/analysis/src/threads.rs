@@ -27,15 +27,24 @@ pub struct BlockShapeError;
 impl BlockShape {
     /// From one to three sizes.
     pub fn new(sizes: &[u64]) -> Result<Self, BlockShapeError> {
-        let threads = sizes.iter().fold(1u64, |product, &size| product.saturating_mul(size));
+        let threads = sizes
+            .iter()
+            .fold(1u64, |product, &size| product.saturating_mul(size));
         let size = |axis: usize| sizes.get(axis).map_or(1, |&size| size as u32);
         let fits = (1..=3).contains(&sizes.len()) && (1..=MAX_THREADS as u64).contains(&threads);
-        fits.then(|| Self { x: size(0), y: size(1), z: size(2) }).ok_or(BlockShapeError)
+        fits.then(|| Self {
+            x: size(0),
+            y: size(1),
+            z: size(2),
+        })
+        .ok_or(BlockShapeError)
     }
 
     /// How many threads it has.
     pub fn threads(self) -> usize {
-        self.sizes().iter().fold(1, |product, &size| size.saturating_mul(product)) as usize
+        self.sizes()
+            .iter()
+            .fold(1, |product, &size| size.saturating_mul(product)) as usize
     }
 
     /// Along `x`, `y` and `z`.
@@ -46,7 +55,11 @@ impl BlockShape {
     /// The `%tid` of the thread with this number. Warps are 32 consecutive numbers.
     pub fn tid(self, thread: usize) -> [u32; 3] {
         let thread = thread as u32;
-        [thread % self.x, thread / self.x % self.y, thread / self.x / self.y]
+        [
+            thread % self.x,
+            thread / self.x % self.y,
+            thread / self.x / self.y,
+        ]
     }
 }
 
@@ -77,7 +90,9 @@ impl ThreadSet {
     pub const EMPTY: Self = Self([0; MAX_WARPS]);
 
     pub fn first(count: usize) -> Self {
-        Self(std::array::from_fn(|warp| first_lanes(count.saturating_sub(warp * WARP))))
+        Self(std::array::from_fn(|warp| {
+            first_lanes(count.saturating_sub(warp * WARP))
+        }))
     }
 
     /// The same lanes of every warp.
@@ -106,12 +121,17 @@ impl ThreadSet {
     /// The warps that have a thread in it, each with its lanes.
     #[inline]
     pub fn warps(&self) -> impl Iterator<Item = (usize, u32)> + Clone {
-        self.0.iter().copied().enumerate().filter(|&(_, lanes)| lanes != 0)
+        self.0
+            .iter()
+            .copied()
+            .enumerate()
+            .filter(|&(_, lanes)| lanes != 0)
     }
 
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = usize> + Clone {
-        self.warps().flat_map(|(warp, mask)| lanes(mask).map(move |lane| warp * WARP + lane))
+        self.warps()
+            .flat_map(|(warp, mask)| lanes(mask).map(move |lane| warp * WARP + lane))
     }
 
     /// Every thread of the warps that have one in it.

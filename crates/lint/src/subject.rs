@@ -1,12 +1,14 @@
 //! The function that the lints are looking at, and what they share of it.
 
 use ptx_tree_analysis::flow::ControlFlow;
+use ptx_tree_analysis::{Analysis, Analyzer, BlockShape, TooComplex};
 use ptx_tree_records::{ByShape, Function, Instruction, Module};
 use std::cell::{OnceCell, RefCell};
 
 /// What the functions of one module share.
 pub(crate) struct Shared<'m> {
     pub module: &'m Module<'m>,
+    analyzer: Analyzer<'m>,
     /// For each shape: the latest function that has it, and its place in [`Subject::shapes`].
     shape_places: RefCell<ByShape<(Function<'m>, u32)>>,
 }
@@ -15,6 +17,7 @@ impl<'m> Shared<'m> {
     pub fn new(module: &'m Module<'m>) -> Self {
         Self {
             module,
+            analyzer: Analyzer::new(module),
             shape_places: RefCell::new(ByShape::new(module)),
         }
     }
@@ -30,6 +33,8 @@ pub(crate) struct Subject<'s, 'm> {
     shapes: Vec<Instruction<'m>>,
     /// Each instruction, with its place in `shapes`.
     instructions: Vec<(Instruction<'m>, u32)>,
+    analysis: OnceCell<Result<Analysis<'m>, TooComplex>>,
+    /// Only for a function that is too complex for more.
     flow: OnceCell<ControlFlow<'m>>,
 }
 
@@ -51,6 +56,7 @@ impl<'s, 'm> Subject<'s, 'm> {
             block,
             shapes,
             instructions,
+            analysis: OnceCell::new(),
             flow: OnceCell::new(),
         }
     }
@@ -72,8 +78,26 @@ impl<'s, 'm> Subject<'s, 'm> {
             .collect()
     }
 
+    /// Its definitions, values and hazards; none if it is too complex.
+    pub fn analysis(&self) -> Option<&Analysis<'m>> {
+        let block = || BlockShape::new(&self.block?.map(u64::from)).ok();
+        let analyze = || self.shared.analyzer.analyze(self.function, block());
+        self.analysis.get_or_init(analyze).as_ref().ok()
+    }
+
+    /// Whether anything that a lint asked for was left unknown for that reason.
+    pub fn was_given_up(&self) -> bool {
+        let is_partial = |analysis: &Result<Analysis<'m>, _>| {
+            analysis.as_ref().map_or(true, Analysis::was_cut_short)
+        };
+        self.analysis.get().is_some_and(is_partial)
+    }
+
     pub fn flow(&self) -> &ControlFlow<'m> {
-        self.flow.get_or_init(|| ControlFlow::of(self.function))
+        match self.analysis() {
+            Some(analysis) => analysis.data().flow(),
+            None => self.flow.get_or_init(|| ControlFlow::of(self.function)),
+        }
     }
 
     pub fn loop_depth(&self, instruction: Instruction<'m>) -> u32 {

@@ -66,10 +66,19 @@ pub(crate) fn space_of(algebra: &Algebra<'_>, written: Memory, address: Value) -
 }
 
 impl<'a, 'm> Access<'a, 'm> {
-    pub(crate) fn new(analysis: &'a Analysis<'m>, instruction: usize, effect: &MemoryEffect) -> Self {
+    pub(crate) fn new(
+        analysis: &'a Analysis<'m>,
+        instruction: usize,
+        effect: &MemoryEffect,
+    ) -> Self {
         let (program, evaluation) = (&analysis.program, analysis.evaluation());
         let algebra = &mut *analysis.algebra();
-        let address = evaluation.part(program, algebra, instruction, program.recipe(instruction).operands[effect.operand]);
+        let address = evaluation.part(
+            program,
+            algebra,
+            instruction,
+            program.recipe(instruction).operands[effect.operand],
+        );
         let (mut active, _) = evaluation.active(program, algebra, instruction);
         active.threads = active.threads & ThreadSet::of_lanes(first_lanes(effect.lanes.into()));
         Self {
@@ -92,8 +101,17 @@ impl<'a, 'm> Access<'a, 'm> {
 
     /// The sectors that the fullest warp would touch if its addresses were consecutive.
     pub fn ideal_sectors(&self) -> Option<u32> {
-        let lanes = self.active.threads.warps().map(|(_, lanes)| lanes.count_ones()).max()?;
-        Some(lanes.saturating_mul(self.bytes?).div_ceil(super::cost::SECTOR as u32))
+        let lanes = self
+            .active
+            .threads
+            .warps()
+            .map(|(_, lanes)| lanes.count_ones())
+            .max()?;
+        Some(
+            lanes
+                .saturating_mul(self.bytes?)
+                .div_ceil(super::cost::SECTOR as u32),
+        )
     }
 
     /// The most words that one phase needs from one bank, if it is in shared memory.
@@ -103,38 +121,56 @@ impl<'a, 'm> Access<'a, 'm> {
 
     /// The bytes from one lane's address to the next's, if that is one number.
     pub fn stride(&self) -> Option<i64> {
-        let (algebra, costs) = (&mut *self.analysis.algebra(), &mut *self.analysis.costs.borrow_mut());
+        let (algebra, costs) = (
+            &mut *self.analysis.algebra(),
+            &mut *self.analysis.costs.borrow_mut(),
+        );
         let cases = algebra.cases(self.address)?;
-        let mut strides = cases.into_iter().map(|case| costs.stride(algebra, case, self.active.threads));
+        let mut strides = cases
+            .into_iter()
+            .map(|case| costs.stride(algebra, case, self.active.threads));
         let first = strides.next()??;
         strides.all(|other| other == Some(first)).then_some(first)
     }
 
     /// Whether lanes are a uniform but unknown distance apart, as in `p[%tid.x * n]`.
     pub fn is_scaled(&self) -> bool {
-        !self.active.is_picked && self.ideal_sectors().is_some() && self.analysis.algebra().is_scaled(self.address)
+        !self.active.is_picked
+            && self.ideal_sectors().is_some()
+            && self.analysis.algebra().is_scaled(self.address)
     }
 
     /// The largest power of two, up to 256, that every address is known to be a multiple of.
     pub fn alignment(&self) -> u32 {
         let algebra = self.analysis.algebra();
-        let known = self.active.threads.iter().fold(0, |any, thread| any | algebra.vectors.at(self.address, thread));
-        1 << known.trailing_zeros().min(known_bits(&algebra, self.address).into()).min(8)
+        let known = self.active.threads.iter().fold(0, |any, thread| {
+            any | algebra.vectors.at(self.address, thread)
+        });
+        1 << known
+            .trailing_zeros()
+            .min(known_bits(&algebra, self.address).into())
+            .min(8)
     }
 
     /// Each thread that may make it, with its address less a part that its warp shares.
     pub fn offsets(&self) -> Option<Vec<(usize, i64)>> {
         let algebra = self.analysis.algebra();
         let offset = |thread| (thread, algebra.vectors.at(self.address, thread));
-        (algebra.spread(self.address.symbolic_part()) <= Spread::Warp).then(|| self.active.threads.iter().map(offset).collect())
+        (algebra.spread(self.address.symbolic_part()) <= Spread::Warp)
+            .then(|| self.active.threads.iter().map(offset).collect())
     }
 
     /// Whether a byte of some thread's access is one of some thread's `other`; none if that is not
     /// known. Both are taken to be in the same trip of any loop around them.
     pub fn overlaps(&self, other: &Self) -> Option<bool> {
         let is_static = |variable: Variable<'_>| !variable.is_extern();
-        let in_two = self.variable.zip(other.variable).is_some_and(|(a, b)| a != b && (is_static(a) || is_static(b)));
-        if in_two || self.space != other.space && ![self.space, other.space].contains(&Memory::Generic) {
+        let in_two = self
+            .variable
+            .zip(other.variable)
+            .is_some_and(|(a, b)| a != b && (is_static(a) || is_static(b)));
+        if in_two
+            || self.space != other.space && ![self.space, other.space].contains(&Memory::Generic)
+        {
             return Some(false);
         }
         let shared = self.analysis.algebra().spread(self.address.symbolic_part());
@@ -146,31 +182,64 @@ impl<'a, 'm> Access<'a, 'm> {
         starts.sort_unstable();
         Some(other.offsets()?.into_iter().any(|(_, start)| {
             let next = starts.partition_point(|&it| it.saturating_add(own) <= start);
-            starts.get(next).is_some_and(|&it| it < start.saturating_add(bytes))
+            starts
+                .get(next)
+                .is_some_and(|&it| it < start.saturating_add(bytes))
         }))
     }
 
     fn cost(&self, measure: Measure) -> Option<Bounds> {
-        let bytes = self.bytes.filter(|&bytes| bytes <= MAX_BYTES && !self.active.threads.is_empty())?;
-        let (algebra, costs) = (&mut *self.analysis.algebra(), &mut *self.analysis.costs.borrow_mut());
-        let mut range = CostRange { least: [u16::MAX; MAX_WARPS], most: 0 };
+        let bytes = self
+            .bytes
+            .filter(|&bytes| bytes <= MAX_BYTES && !self.active.threads.is_empty())?;
+        let (algebra, costs) = (
+            &mut *self.analysis.algebra(),
+            &mut *self.analysis.costs.borrow_mut(),
+        );
+        let mut range = CostRange {
+            least: [u16::MAX; MAX_WARPS],
+            most: 0,
+        };
         if algebra.spread(self.address.symbolic_part()) <= Spread::Warp {
-            range.add(algebra, costs, measure, self.address, bytes, self.active.threads);
-        } else if self.active.threads.warps().all(|(_, lanes)| lanes.count_ones() == 1) {
+            range.add(
+                algebra,
+                costs,
+                measure,
+                self.address,
+                bytes,
+                self.active.threads,
+            );
+        } else if self
+            .active
+            .threads
+            .warps()
+            .all(|(_, lanes)| lanes.count_ones() == 1)
+        {
             return Some(Bounds { least: 1, most: 1 });
         } else {
             for case in algebra.cases(self.address)? {
                 range.add(algebra, costs, measure, case, bytes, self.active.threads);
             }
         }
-        let least = if self.active.is_picked { 1 } else { range.least.into_iter().max()? };
-        Some(Bounds { least: least.into(), most: range.most.into() })
+        let least = if self.active.is_picked {
+            1
+        } else {
+            range.least.into_iter().max()?
+        };
+        Some(Bounds {
+            least: least.into(),
+            most: range.most.into(),
+        })
     }
 }
 
 /// Of two parameters that are added, only one can be a pointer.
 fn known_bits(algebra: &Algebra<'_>, address: Value) -> u8 {
-    if algebra.pointers_in(address) > 1 { 0 } else { algebra.known_bits(address) }
+    if algebra.pointers_in(address) > 1 {
+        0
+    } else {
+        algebra.known_bits(address)
+    }
 }
 
 struct CostRange {
@@ -181,16 +250,36 @@ struct CostRange {
 
 impl CostRange {
     /// Tries each offset that the unknown part of the address may add.
-    fn add(&mut self, algebra: &Algebra<'_>, costs: &mut Costs, measure: Measure, address: Value, bytes: u32, threads: ThreadSet) {
+    fn add(
+        &mut self,
+        algebra: &Algebra<'_>,
+        costs: &mut Costs,
+        measure: Measure,
+        address: Value,
+        bytes: u32,
+        threads: ThreadSet,
+    ) {
         let period = measure.period();
         let step = 1 << known_bits(algebra, address).min(period.ilog2() as u8);
-        let offsets = (0..period).step_by(step).map(|it| it.wrapping_add(address.constant) & (period - 1));
+        let offsets = (0..period)
+            .step_by(step)
+            .map(|it| it.wrapping_add(address.constant) & (period - 1));
         // An access is aligned to its size, or it faults.
-        let first = threads.iter().next().map_or(0, |thread| algebra.vectors.get(address.vector)[thread]);
-        let is_aligned = |offset: &i64| offset.wrapping_add(first) % i64::from(bytes).min(period) == 0;
+        let first = threads
+            .iter()
+            .next()
+            .map_or(0, |thread| algebra.vectors.get(address.vector)[thread]);
+        let is_aligned =
+            |offset: &i64| offset.wrapping_add(first) % i64::from(bytes).min(period) == 0;
         let any_aligned = offsets.clone().any(|offset| is_aligned(&offset));
         for offset in offsets.filter(|offset| is_aligned(offset) || !any_aligned) {
-            let pattern = Pattern { measure, vector: address.vector, offset: offset as u8, bytes, threads };
+            let pattern = Pattern {
+                measure,
+                vector: address.vector,
+                offset: offset as u8,
+                bytes,
+                threads,
+            };
             for (least, &cost) in self.least.iter_mut().zip(costs.by_warp(algebra, pattern)) {
                 (*least, self.most) = (cost.min(*least), cost.max(self.most));
             }

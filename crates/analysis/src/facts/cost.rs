@@ -49,14 +49,23 @@ impl Costs {
             let mut costs = [0; MAX_WARPS];
             let numbers = algebra.vectors.get(pattern.vector);
             for (warp, mask) in pattern.threads.warps() {
-                let starts = |mask| lanes(mask).map(move |lane| numbers[warp * WARP + lane].wrapping_add(pattern.offset.into()));
+                let starts = |mask| {
+                    lanes(mask).map(move |lane| {
+                        numbers[warp * WARP + lane].wrapping_add(pattern.offset.into())
+                    })
+                };
                 costs[warp] = match pattern.measure {
                     Measure::Sectors => units(starts(mask), pattern.bytes, SECTOR).len() as u16,
                     Measure::BankWays => {
                         // A phase serves 128 bytes: a warp, a half or a quarter.
                         let size = WARP / (pattern.bytes as usize / 4).clamp(1, WARP);
-                        let phases = (0..WARP).step_by(size).map(|first| crate::threads::first_lanes(size) << first);
-                        phases.map(|phase| bank_ways(starts(mask & phase), pattern.bytes)).max().unwrap_or(0)
+                        let phases = (0..WARP)
+                            .step_by(size)
+                            .map(|first| crate::threads::first_lanes(size) << first);
+                        phases
+                            .map(|phase| bank_ways(starts(mask & phase), pattern.bytes))
+                            .max()
+                            .unwrap_or(0)
                     }
                 };
             }
@@ -65,27 +74,38 @@ impl Costs {
     }
 
     /// The bytes from each lane's address to the next's, if that is one number.
-    pub(super) fn stride(&mut self, algebra: &Algebra<'_>, address: Value, threads: ThreadSet) -> Option<i64> {
-        *self.strides.entry((address.vector, threads)).or_insert_with(|| {
-            let (numbers, mut stride) = (algebra.vectors.get(address.vector), None);
-            for (warp, mask) in threads.warps() {
-                for (lane, next) in lanes(mask).zip(lanes(mask).skip(1)) {
-                    let distance = numbers[warp * WARP + next].wrapping_sub(numbers[warp * WARP + lane]);
-                    let steps = (next - lane) as i64;
-                    if stride.get_or_insert(distance / steps).wrapping_mul(steps) != distance {
-                        return None;
+    pub(super) fn stride(
+        &mut self,
+        algebra: &Algebra<'_>,
+        address: Value,
+        threads: ThreadSet,
+    ) -> Option<i64> {
+        *self
+            .strides
+            .entry((address.vector, threads))
+            .or_insert_with(|| {
+                let (numbers, mut stride) = (algebra.vectors.get(address.vector), None);
+                for (warp, mask) in threads.warps() {
+                    for (lane, next) in lanes(mask).zip(lanes(mask).skip(1)) {
+                        let distance =
+                            numbers[warp * WARP + next].wrapping_sub(numbers[warp * WARP + lane]);
+                        let steps = (next - lane) as i64;
+                        if stride.get_or_insert(distance / steps).wrapping_mul(steps) != distance {
+                            return None;
+                        }
                     }
                 }
-            }
-            stride
-        })
+                stride
+            })
     }
 }
 
 /// The distinct units of `size` bytes that the accesses touch.
 fn units(starts: impl Iterator<Item = i64>, bytes: u32, size: i64) -> SmallVec<[i64; 2 * WARP]> {
     let (shift, mut units) = (size.ilog2(), SmallVec::<[i64; 2 * WARP]>::new());
-    starts.for_each(|start| units.extend(start >> shift..=start.wrapping_add(i64::from(bytes) - 1) >> shift));
+    starts.for_each(|start| {
+        units.extend(start >> shift..=start.wrapping_add(i64::from(bytes) - 1) >> shift)
+    });
     units.sort_unstable();
     units.dedup();
     units
@@ -93,6 +113,8 @@ fn units(starts: impl Iterator<Item = i64>, bytes: u32, size: i64) -> SmallVec<[
 
 fn bank_ways(starts: impl Iterator<Item = i64>, bytes: u32) -> u16 {
     let mut words = [0; BANKS];
-    units(starts, bytes, WORD).into_iter().for_each(|word| words[word as usize % BANKS] += 1);
+    units(starts, bytes, WORD)
+        .into_iter()
+        .for_each(|word| words[word as usize % BANKS] += 1);
     words.into_iter().max().unwrap_or(0)
 }

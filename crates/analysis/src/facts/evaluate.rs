@@ -40,7 +40,11 @@ impl Evaluation {
             exits: loop_exits(program),
         };
         pass.run();
-        Self { values: pass.values, blocks: pass.reach.finish(), leftovers: pass.leftovers }
+        Self {
+            values: pass.values,
+            blocks: pass.reach.finish(),
+            leftovers: pass.leftovers,
+        }
     }
 
     pub fn value(&self, definition: DefId) -> Value {
@@ -49,18 +53,38 @@ impl Evaluation {
 
     /// What an instruction reads at one of its parts.
     #[inline]
-    pub fn part<'m>(&self, program: &Program<'m>, algebra: &mut Algebra<'m>, index: usize, part: Part) -> Value {
+    pub fn part<'m>(
+        &self,
+        program: &Program<'m>,
+        algebra: &mut Algebra<'m>,
+        index: usize,
+        part: Part,
+    ) -> Value {
         part_value(program, algebra, index, part, |_, definition| {
-            let leftover = || self.leftovers.get(&(definition, program.data.block_at(index))).copied();
-            (!self.leftovers.is_empty()).then(leftover).flatten().unwrap_or(self.value(definition))
+            let leftover = || {
+                self.leftovers
+                    .get(&(definition, program.data.block_at(index)))
+                    .copied()
+            };
+            (!self.leftovers.is_empty())
+                .then(leftover)
+                .flatten()
+                .unwrap_or(self.value(definition))
         })
     }
 
     /// The threads that may run an instruction, and how far they agree on it.
     #[inline]
-    pub fn active<'m>(&self, program: &Program<'m>, algebra: &mut Algebra<'m>, index: usize) -> (Active, Spread) {
+    pub fn active<'m>(
+        &self,
+        program: &Program<'m>,
+        algebra: &mut Algebra<'m>,
+        index: usize,
+    ) -> (Active, Spread) {
         let (active, control) = self.blocks[program.data.block_at(index)];
-        let Some(runs_on) = program.recipe(index).guard else { return (active, control) };
+        let Some(runs_on) = program.recipe(index).guard else {
+            return (active, control);
+        };
         let guard = self.part(program, algebra, index, Part::Name(0));
         let (sides, spread) = active.split(algebra, guard);
         (sides[usize::from(runs_on)], control.max(spread))
@@ -88,7 +112,10 @@ fn part_value<'m>(
     };
     let unnamed = || {
         let place = part.mention().map_or(0, |mention| mention as u32 + 1);
-        algebra.symbols.value(Symbol::new(Meaning::Other(index as u32, place), Spread::Unknown))
+        algebra.symbols.value(Symbol::new(
+            Meaning::Other(index as u32, place),
+            Spread::Unknown,
+        ))
     };
     base.unwrap_or_else(unnamed).plus(offset)
 }
@@ -99,7 +126,8 @@ fn loop_exits(program: &Program<'_>) -> Lists<usize> {
     for &from in flow.order() {
         let block = &flow.blocks()[from];
         let around = std::iter::successors(block.innermost_loop, |&it| flow.loops()[it].parent);
-        let is_left = |&it: &usize| block.exits || block.targets().any(|to| !flow.loop_contains(it, to));
+        let is_left =
+            |&it: &usize| block.exits || block.targets().any(|to| !flow.loop_contains(it, to));
         pairs.extend(around.take(64).take_while(is_left).map(|it| (it, from)));
     }
     Lists::grouped(flow.loops().len(), pairs.iter().copied())
@@ -113,8 +141,14 @@ struct Drift {
 }
 
 impl Drift {
-    const NONE: Self = Self { zeros: 64, spread: Spread::Block };
-    const ANY: Self = Self { zeros: 0, spread: Spread::Unknown };
+    const NONE: Self = Self {
+        zeros: 64,
+        spread: Spread::Block,
+    };
+    const ANY: Self = Self {
+        zeros: 0,
+        spread: Spread::Unknown,
+    };
 
     /// Allows for another value, which threads that agree only so far may choose.
     fn allow(self, algebra: &mut Algebra<'_>, first: Value, other: Value, choice: Spread) -> Self {
@@ -144,7 +178,10 @@ struct Pass<'a, 'm> {
 impl<'m> Pass<'_, 'm> {
     fn run(&mut self) {
         let data = &self.program.data;
-        for definition in data.definitions().filter(|&it| data.origin(it) == Origin::Entry && self.slice.needs(it)) {
+        for definition in data
+            .definitions()
+            .filter(|&it| data.origin(it) == Origin::Entry && self.slice.needs(it))
+        {
             self.values[definition.index()] = self.held(definition, Spread::Unknown);
         }
         let (flow, mut rank) = (data.flow(), 0);
@@ -160,8 +197,14 @@ impl<'m> Pass<'_, 'm> {
                 if pass == MAX_PASSES {
                     loops.clone().for_each(|it| self.reach.give_up_on_loop(it));
                 }
-                nest.iter().for_each(|&block| self.block(block, pass == MAX_PASSES));
-                if loops.clone().filter(|&it| self.close_loop(it, pass)).count() == 0 {
+                nest.iter()
+                    .for_each(|&block| self.block(block, pass == MAX_PASSES));
+                if loops
+                    .clone()
+                    .filter(|&it| self.close_loop(it, pass))
+                    .count()
+                    == 0
+                {
                     break;
                 }
             }
@@ -178,16 +221,23 @@ impl<'m> Pass<'_, 'm> {
         for index in slice.steps(block).iter().map(|&index| index as usize) {
             match slice.computes(index) {
                 true => self.instruction(index, block),
-                false if !program.data.flow().loops().is_empty() => program.data.reads(index).filter(|&it| slice.needs(it)).for_each(|it| {
-                    self.read(it, block);
-                }),
+                false if !program.data.flow().loops().is_empty() => program
+                    .data
+                    .reads(index)
+                    .filter(|&it| slice.needs(it))
+                    .for_each(|it| {
+                        self.read(it, block);
+                    }),
                 false => {}
             }
         }
         if let Some(last) = program.terminator(block) {
             let recipe = program.recipe(last);
             let guard = self.guard(last, block);
-            let index = recipe.inputs.first().filter(|_| recipe.control == Some(Control::BranchTable));
+            let index = recipe
+                .inputs
+                .first()
+                .filter(|_| recipe.control == Some(Control::BranchTable));
             let index = index.map(|&part| self.part(last, part, block));
             self.reach.leave(block, self.algebra, guard, index);
         }
@@ -196,42 +246,92 @@ impl<'m> Pass<'_, 'm> {
     /// What a reader in `block` sees.
     #[inline]
     fn read(&mut self, definition: DefId, block: usize) -> Value {
-        read(self.program, self.algebra, &self.values, &self.reach, &mut self.leftovers, definition, block)
+        read(
+            self.program,
+            self.algebra,
+            &self.values,
+            &self.reach,
+            &mut self.leftovers,
+            definition,
+            block,
+        )
     }
 
     #[inline]
     fn part(&mut self, index: usize, part: Part, block: usize) -> Value {
-        part_value(self.program, self.algebra, index, part, |algebra, definition| {
-            read(self.program, algebra, &self.values, &self.reach, &mut self.leftovers, definition, block)
-        })
+        part_value(
+            self.program,
+            self.algebra,
+            index,
+            part,
+            |algebra, definition| {
+                read(
+                    self.program,
+                    algebra,
+                    &self.values,
+                    &self.reach,
+                    &mut self.leftovers,
+                    definition,
+                    block,
+                )
+            },
+        )
     }
 
     /// The predicate on which an instruction runs.
     #[inline]
     fn guard(&mut self, index: usize, block: usize) -> Option<Value> {
         let runs_on = self.program.recipe(index).guard?;
-        Some(self.part(index, if runs_on { Part::Name(0) } else { Part::Not(0) }, block))
+        Some(self.part(
+            index,
+            if runs_on { Part::Name(0) } else { Part::Not(0) },
+            block,
+        ))
     }
 
     fn held(&mut self, definition: DefId, spread: Spread) -> Value {
-        let range = if self.program.data.bits(definition) == 1 { Range::up_to(1) } else { Range::ANY };
-        self.algebra.symbols.value(Symbol { range, ..Symbol::new(Meaning::Held(definition), spread) })
+        let range = if self.program.data.bits(definition) == 1 {
+            Range::up_to(1)
+        } else {
+            Range::ANY
+        };
+        self.algebra.symbols.value(Symbol {
+            range,
+            ..Symbol::new(Meaning::Held(definition), spread)
+        })
     }
 
     fn instruction(&mut self, index: usize, block: usize) {
         let (program, recipe) = (self.program, self.program.recipe(index));
         let inputs: Scalars = match recipe.action {
             Action::Other => Scalars::new(),
-            _ => recipe.inputs.iter().map(|&part| self.part(index, part, block)).collect(),
+            _ => recipe
+                .inputs
+                .iter()
+                .map(|&part| self.part(index, part, block))
+                .collect(),
         };
-        let results = recipe.action.compute(self.algebra, &inputs, recipe.outputs.len());
+        let results = recipe
+            .action
+            .compute(self.algebra, &inputs, recipe.outputs.len());
         let guard = self.guard(index, block);
-        for definition in program.data.writes(index).filter(|&it| self.slice.needs(it)) {
-            let place = program.outputs(index).find(|&(_, output)| output == definition).map(|(place, _)| place);
+        for definition in program
+            .data
+            .writes(index)
+            .filter(|&it| self.slice.needs(it))
+        {
+            let place = program
+                .outputs(index)
+                .find(|&(_, output)| output == definition)
+                .map(|(place, _)| place);
             let new = match (place.and_then(|place| results.get(place)), recipe.action) {
                 (Some(&result), _) if program.data.bits(definition) <= 64 => result,
-                (_, Action::Load) if !inputs.is_empty() => self.load(index, inputs[0], place.unwrap_or(0), definition),
-                (_, Action::Other) if !recipe.memory.is_empty() => self.held(definition, Spread::Thread),
+                (_, Action::Load) if !inputs.is_empty() => {
+                    self.load(index, inputs[0], place.unwrap_or(0), definition)
+                }
+                (_, Action::Other) if !recipe.memory.is_empty() => {
+                    self.held(definition, Spread::Thread)
+                }
                 _ => self.held(definition, recipe.action.spread(self.algebra, &inputs)),
             };
             self.values[definition.index()] = match (guard, program.data.merged(definition)) {
@@ -246,28 +346,58 @@ impl<'m> Pass<'_, 'm> {
 
     fn load(&mut self, index: usize, address: Value, place: usize, definition: DefId) -> Value {
         let recipe = self.program.recipe(index);
-        let narrow = recipe.ty.and_then(integer_width).filter(|width| width.bits < 32);
-        let range = narrow.map_or(Range::ANY, |width| Range { least: width.limits().0, most: width.limits().1 });
+        let narrow = recipe
+            .ty
+            .and_then(integer_width)
+            .filter(|width| width.bits < 32);
+        let range = narrow.map_or(Range::ANY, |width| Range {
+            least: width.limits().0,
+            most: width.limits().1,
+        });
         let variable = self.algebra.variable(address);
         let is_parameter = self.program.is_kernel && variable.is_some_and(|it| it.is_parameter());
-        let offset = address.known_part().as_constant().filter(|_| is_parameter && self.algebra.only_variable(address).is_some());
+        let offset = address
+            .known_part()
+            .as_constant()
+            .filter(|_| is_parameter && self.algebra.only_variable(address).is_some());
         let symbol = match variable.zip(offset) {
             Some((variable, offset)) => {
                 let is_pointer = self.slice.is_pointer(definition) || variable.pointer().is_some();
                 let offset = offset.wrapping_add(place as i64 * recipe.element_bytes());
                 let bits = recipe.ty.map_or(0, Type::bits) as u8;
-                let meaning = Meaning::Parameter { variable, offset, bits, is_pointer };
-                Symbol { zeros: if is_pointer { POINTER_ZEROS } else { 0 }, ..Symbol::new(meaning, Spread::Block) }
+                let meaning = Meaning::Parameter {
+                    variable,
+                    offset,
+                    bits,
+                    is_pointer,
+                };
+                Symbol {
+                    zeros: if is_pointer { POINTER_ZEROS } else { 0 },
+                    ..Symbol::new(meaning, Spread::Block)
+                }
             }
             None => {
                 // Where memory may be each thread's own, one address need not give one value.
                 let is_common = match recipe.memory.first().map(|effect| effect.space) {
                     Some(Memory::Global | Memory::Shared | Memory::Const) => true,
-                    _ if variable.is_some() => is_parameter || !matches!(variable.and_then(|it| it.space()), Some(StateSpace::Local | StateSpace::Param)),
+                    _ if variable.is_some() => {
+                        is_parameter
+                            || !matches!(
+                                variable.and_then(|it| it.space()),
+                                Some(StateSpace::Local | StateSpace::Param)
+                            )
+                    }
                     _ => self.algebra.pointers_in(address) > 0,
                 };
-                let floor = if is_common { Spread::Block } else { Spread::Unknown };
-                Symbol::new(Meaning::Held(definition), self.algebra.spread(address).max(floor))
+                let floor = if is_common {
+                    Spread::Block
+                } else {
+                    Spread::Unknown
+                };
+                Symbol::new(
+                    Meaning::Held(definition),
+                    self.algebra.spread(address).max(floor),
+                )
             }
         };
         self.algebra.symbols.value(Symbol { range, ..symbol })
@@ -276,9 +406,15 @@ impl<'m> Pass<'_, 'm> {
     fn join(&mut self, join: DefId, block: usize, choice: Spread, is_hopeless: bool) -> Value {
         let (data, flow) = (&self.program.data, self.program.data.flow());
         let is_earlier = |from: usize| flow.rank(from) < flow.rank(block);
-        let ways = flow.predecessors(block).iter().copied().zip(data.merged(join).iter().copied());
+        let ways = flow
+            .predecessors(block)
+            .iter()
+            .copied()
+            .zip(data.merged(join).iter().copied());
         let header = flow.loop_headed_by(block);
-        let is_tangled = ways.clone().any(|(from, _)| !is_earlier(from) && !data.dominators().dominates(block, from));
+        let is_tangled = ways
+            .clone()
+            .any(|(from, _)| !is_earlier(from) && !data.dominators().dominates(block, from));
         let mut inputs = smallvec::SmallVec::<[(ThreadSet, Value); 2]>::new();
         for (from, input) in ways.filter(|&(from, _)| is_earlier(from)) {
             let threads = self.reach.along(from, block).threads;
@@ -308,23 +444,50 @@ impl<'m> Pass<'_, 'm> {
             (before & threads).is_empty()
         });
         if are_apart {
-            return inputs[1..].iter().fold(first, |rest, (threads, value)| self.algebra.select_threads(threads, *value, rest));
+            return inputs[1..].iter().fold(first, |rest, (threads, value)| {
+                self.algebra.select_threads(threads, *value, rest)
+            });
         }
-        let drift = inputs.iter().fold(Drift::NONE, |drift, &(_, other)| drift.allow(self.algebra, first, other, choice));
+        let drift = inputs.iter().fold(Drift::NONE, |drift, &(_, other)| {
+            drift.allow(self.algebra, first, other, choice)
+        });
         if drift == Drift::NONE {
             return first;
         }
         // Only what all the ways have in common says anything of the result.
         let symbols = &self.algebra.symbols;
-        let is_shared = |symbol: &Symbol<'m>| inputs.iter().all(|&(_, it)| symbols.of(it).any(|(other, _)| other == symbol));
-        let shared = Vec::from_iter(symbols.of(first).map(|(symbol, _)| *symbol).filter(is_shared));
-        let base = Value { symbols: self.algebra.symbols.filter(first, |it| shared.contains(it)).symbols, ..first };
+        let is_shared = |symbol: &Symbol<'m>| {
+            inputs
+                .iter()
+                .all(|&(_, it)| symbols.of(it).any(|(other, _)| other == symbol))
+        };
+        let shared = Vec::from_iter(
+            symbols
+                .of(first)
+                .map(|(symbol, _)| *symbol)
+                .filter(is_shared),
+        );
+        let base = Value {
+            symbols: self
+                .algebra
+                .symbols
+                .filter(first, |it| shared.contains(it))
+                .symbols,
+            ..first
+        };
         let drift = drift.allow(self.algebra, base, first, Spread::Block);
         if self.program.data.bits(join) == 1 {
             return self.held(join, drift.spread.max(self.algebra.spread(base)));
         }
-        let meaning = if base == Value::ZERO { Meaning::Held(join) } else { Meaning::Choice(join) };
-        let chosen = self.algebra.symbols.value(Symbol { zeros: drift.zeros, ..Symbol::new(meaning, drift.spread) });
+        let meaning = if base == Value::ZERO {
+            Meaning::Held(join)
+        } else {
+            Meaning::Choice(join)
+        };
+        let chosen = self.algebra.symbols.value(Symbol {
+            zeros: drift.zeros,
+            ..Symbol::new(meaning, drift.spread)
+        });
         self.algebra.add(base, chosen)
     }
 
@@ -335,8 +498,15 @@ impl<'m> Pass<'_, 'm> {
         if self.program.data.bits(join) == 1 {
             return self.held(join, drift.spread.max(self.algebra.spread(first)));
         }
-        let meaning = if first == Value::ZERO { Meaning::Held(join) } else { Meaning::Drift(join) };
-        let symbol = self.algebra.symbols.value(Symbol { zeros: drift.zeros, ..Symbol::new(meaning, drift.spread) });
+        let meaning = if first == Value::ZERO {
+            Meaning::Held(join)
+        } else {
+            Meaning::Drift(join)
+        };
+        let symbol = self.algebra.symbols.value(Symbol {
+            zeros: drift.zeros,
+            ..Symbol::new(meaning, drift.spread)
+        });
         self.algebra.add(first, symbol)
     }
 
@@ -346,7 +516,9 @@ impl<'m> Pass<'_, 'm> {
         let header = flow.loops()[index].header;
         let mut was_wrong = self.reach.close_loop(index, self.exits.get(index));
         for join in data.joins(header) {
-            let Some(&(first, assumed)) = self.drifts.get(&join) else { continue };
+            let Some(&(first, assumed)) = self.drifts.get(&join) else {
+                continue;
+            };
             let mut drift = assumed;
             for (&from, &input) in flow.predecessors(header).iter().zip(data.merged(join)) {
                 if flow.loop_contains(index, from) {
@@ -376,7 +548,10 @@ fn read<'m>(
     block: usize,
 ) -> Value {
     let value = values[definition.index()];
-    let home = program.data.block_of(definition).filter(|&home| home != block);
+    let home = program
+        .data
+        .block_of(definition)
+        .filter(|&home| home != block);
     let spread = home.map_or(Spread::Block, |home| reach.between(home, block));
     if spread == Spread::Block {
         return value;
@@ -391,7 +566,10 @@ fn read<'m>(
             zeros: algebra.zeros(changing).min(63),
             range: algebra.range(changing),
         };
-        let (fixed, leftover) = (algebra.subtract(value, changing), algebra.symbols.value(symbol));
+        let (fixed, leftover) = (
+            algebra.subtract(value, changing),
+            algebra.symbols.value(symbol),
+        );
         algebra.add(fixed, leftover)
     };
     leftovers.insert((definition, block), seen);

@@ -37,7 +37,10 @@ impl Active {
         match (self.threads.is_empty(), other.threads.is_empty()) {
             (true, _) => other,
             (_, true) => self,
-            _ => Self { threads: self.threads | other.threads, is_picked: self.is_picked && other.is_picked },
+            _ => Self {
+                threads: self.threads | other.threads,
+                is_picked: self.is_picked && other.is_picked,
+            },
         }
     }
 }
@@ -85,12 +88,27 @@ impl<'a, 'm> Reach<'a, 'm> {
     /// Works out a block from those before it, and gives the agreement on the way into it.
     pub fn enter(&mut self, block: usize, all: ThreadSet) -> Spread {
         let (flow, dominators) = (self.program.data.flow(), self.program.data.dominators());
-        let everyone = Active { threads: all, is_picked: false };
-        let mut entered = Block { active: everyone, twin: block, ..Block::default() };
+        let everyone = Active {
+            threads: all,
+            is_picked: false,
+        };
+        let mut entered = Block {
+            active: everyone,
+            twin: block,
+            ..Block::default()
+        };
         if let Some(above) = dominators.parent(block) {
-            let ways = flow.predecessors(block).iter().copied().filter(|&from| !dominators.dominates(block, from));
-            if ways.clone().all(|from| flow.rank(from) < flow.rank(block)) && !self.is_irreducible(block) {
-                entered.active = ways.clone().fold(Active::default(), |sum, from| sum.join(self.along(from, block)));
+            let ways = flow
+                .predecessors(block)
+                .iter()
+                .copied()
+                .filter(|&from| !dominators.dominates(block, from));
+            if ways.clone().all(|from| flow.rank(from) < flow.rank(block))
+                && !self.is_irreducible(block)
+            {
+                entered.active = ways.clone().fold(Active::default(), |sum, from| {
+                    sum.join(self.along(from, block))
+                });
                 entered.arrival = self.climb(ways, above);
             } else {
                 entered.arrival = Spread::Unknown;
@@ -98,7 +116,11 @@ impl<'a, 'm> Reach<'a, 'm> {
             entered.control = self.blocks[above].control.max(entered.arrival);
             let mut candidate = Some(above);
             for _ in 0..MAX_CLIMB {
-                let Some(above) = candidate.filter(|&it| self.program.post_dominators().dominates(block, it)) else { break };
+                let Some(above) =
+                    candidate.filter(|&it| self.program.post_dominators().dominates(block, it))
+                else {
+                    break;
+                };
                 entered.twin = self.blocks[above].twin;
                 entered.control = self.blocks[above].control;
                 entered.active.is_picked = self.blocks[above].active.is_picked;
@@ -112,11 +134,19 @@ impl<'a, 'm> Reach<'a, 'm> {
 
     fn is_irreducible(&self, block: usize) -> bool {
         let flow = self.program.data.flow();
-        flow.blocks()[block].innermost_loop.is_some_and(|it| flow.loops()[it].irreducible)
+        flow.blocks()[block]
+            .innermost_loop
+            .is_some_and(|it| flow.loops()[it].irreducible)
     }
 
     /// Takes in the guard and the table index of a block's last instruction.
-    pub fn leave(&mut self, block: usize, algebra: &mut Algebra<'_>, guard: Option<Value>, index: Option<Value>) {
+    pub fn leave(
+        &mut self,
+        block: usize,
+        algebra: &mut Algebra<'_>,
+        guard: Option<Value>,
+        index: Option<Value>,
+    ) {
         let block = &mut self.blocks[block];
         if let Some(guard) = guard {
             (block.leaving, block.branch) = block.active.split(algebra, guard);
@@ -130,10 +160,19 @@ impl<'a, 'm> Reach<'a, 'm> {
     /// The threads that may go from one block straight to another.
     pub fn along(&self, from: usize, to: usize) -> Active {
         let edges = &self.program.data.flow().blocks()[from].successors;
-        let jumps = self.program.terminator(from).and_then(|last| self.program.recipe(last).control);
+        let jumps = self
+            .program
+            .terminator(from)
+            .and_then(|last| self.program.recipe(last).control);
         let [passing, running] = self.blocks[from].leaving;
         match edges.as_slice() {
-            [jump, next] if jumps == Some(Control::Branch) && jump.to != next.to => if jump.to == to { running } else { passing },
+            [jump, next] if jumps == Some(Control::Branch) && jump.to != next.to => {
+                if jump.to == to {
+                    running
+                } else {
+                    passing
+                }
+            }
             [_] if jumps.is_some_and(Control::leaves) => passing,
             _ => self.blocks[from].active,
         }
@@ -153,7 +192,9 @@ impl<'a, 'm> Reach<'a, 'm> {
                     break;
                 }
                 spread = spread.max(self.blocks[block].arrival);
-                block = dominators.parent(block).map_or(top, |above| self.blocks[above].twin);
+                block = dominators
+                    .parent(block)
+                    .map_or(top, |above| self.blocks[above].twin);
             }
         }
         spread
@@ -163,14 +204,28 @@ impl<'a, 'm> Reach<'a, 'm> {
     pub fn close_loop(&mut self, index: usize, exits: &[usize]) -> bool {
         let flow = self.program.data.flow();
         let header = flow.loops()[index].header;
-        let latches = flow.predecessors(header).iter().copied().filter(|&from| flow.loop_contains(index, from));
-        let floor = if flow.loops()[index].irreducible { Spread::Unknown } else { Spread::Block };
-        let returns = if latches.clone().count() > 1 { self.climb(latches, header) } else { Spread::Block };
+        let latches = flow
+            .predecessors(header)
+            .iter()
+            .copied()
+            .filter(|&from| flow.loop_contains(index, from));
+        let floor = if flow.loops()[index].irreducible {
+            Spread::Unknown
+        } else {
+            Spread::Block
+        };
+        let returns = if latches.clone().count() > 1 {
+            self.climb(latches, header)
+        } else {
+            Spread::Block
+        };
         let exits = self.climb(exits.iter().copied(), header);
         let old = (self.exits[index], self.returns[index]);
-        (self.exits[index], self.returns[index]) = (old.0.max(exits).max(floor), old.1.max(returns).max(floor));
+        (self.exits[index], self.returns[index]) =
+            (old.0.max(exits).max(floor), old.1.max(returns).max(floor));
         // The exits of an outermost loop matter only to what follows it.
-        old.1 != self.returns[index] || old.0 != self.exits[index] && flow.loops()[index].parent.is_some()
+        old.1 != self.returns[index]
+            || old.0 != self.exits[index] && flow.loops()[index].parent.is_some()
     }
 
     pub fn give_up_on_loop(&mut self, index: usize) {
@@ -188,7 +243,9 @@ impl<'a, 'm> Reach<'a, 'm> {
         let mut spread = Spread::Block;
         let mut around = flow.blocks()[from].innermost_loop;
         for _ in 0..MAX_CLIMB {
-            let Some(index) = around.filter(|&index| !flow.loop_contains(index, to)) else { return spread };
+            let Some(index) = around.filter(|&index| !flow.loop_contains(index, to)) else {
+                return spread;
+            };
             (spread, around) = (spread.max(self.exits[index]), flow.loops()[index].parent);
         }
         spread.max(Spread::Unknown)
@@ -198,11 +255,22 @@ impl<'a, 'm> Reach<'a, 'm> {
     pub fn finish(mut self) -> Vec<(Active, Spread)> {
         let flow = self.program.data.flow();
         for (index, it) in flow.loops().iter().enumerate() {
-            self.exits[index] = self.exits[index].max(it.parent.map_or(Spread::Block, |outer| self.exits[outer]));
+            self.exits[index] =
+                self.exits[index].max(it.parent.map_or(Spread::Block, |outer| self.exits[outer]));
         }
         let with_loops = |(block, own): (&Block, &crate::flow::BasicBlock<'_>)| {
-            (block.active, block.control.max(own.innermost_loop.map_or(Spread::Block, |it| self.exits[it])))
+            (
+                block.active,
+                block.control.max(
+                    own.innermost_loop
+                        .map_or(Spread::Block, |it| self.exits[it]),
+                ),
+            )
         };
-        self.blocks.iter().zip(flow.blocks()).map(with_loops).collect()
+        self.blocks
+            .iter()
+            .zip(flow.blocks())
+            .map(with_loops)
+            .collect()
     }
 }

@@ -31,18 +31,31 @@ impl<'m> Program<'m> {
     pub fn source(&self, index: usize, part: Part) -> (Source<'m>, i64) {
         let constant = |node| {
             let constant = Constant::evaluate(self.instruction(index).syntax().at(node)).ok()?;
-            Some(constant.as_u64().or_else(|| constant.bits(self.recipe(index).ty.unwrap_or(Type::F64)))? as i64)
+            Some(
+                constant
+                    .as_u64()
+                    .or_else(|| constant.bits(self.recipe(index).ty.unwrap_or(Type::F64)))?
+                    as i64,
+            )
         };
         let named = |mention: u32, selector| match self.data.read_at(index, mention as usize) {
             Some(definition) => Source::Definition(definition),
-            None => self.leaf(index, mention, selector).map_or(Source::Unknown, Source::Leaf),
+            None => self
+                .leaf(index, mention, selector)
+                .map_or(Source::Unknown, Source::Leaf),
         };
         let found = match part {
             Part::Name(mention) => Some((named(mention, None), 0)),
-            Part::Offset(mention, node) => constant(node).map(|offset| (named(mention, None), offset)),
+            Part::Offset(mention, node) => {
+                constant(node).map(|offset| (named(mention, None), offset))
+            }
             Part::Constant(node) => constant(node).map(|number| (Source::Constant, number)),
-            Part::Not(_) => self.read(index, part).map(|definition| (Source::Opposite(definition), 0)),
-            Part::Component(mention, selector) if self.read(index, part).is_none() => Some((named(mention, Some(selector)), 0)),
+            Part::Not(_) => self
+                .read(index, part)
+                .map(|definition| (Source::Opposite(definition), 0)),
+            Part::Component(mention, selector) if self.read(index, part).is_none() => {
+                Some((named(mention, Some(selector)), 0))
+            }
             Part::Component(..) | Part::Other => None,
         };
         found.unwrap_or((Source::Unknown, 0))
@@ -51,15 +64,21 @@ impl<'m> Program<'m> {
     #[inline(never)]
     fn leaf(&self, index: usize, mention: u32, selector: Option<u32>) -> Option<Leaf<'m>> {
         let name = self.data.slots(index)[mention as usize].name;
-        let axis = selector.map(|node| match self.instruction(index).syntax().at(node).text() {
-            ".x" | ".r" => Axis::X,
-            ".y" | ".g" => Axis::Y,
-            ".z" | ".b" => Axis::Z,
-            _ => Axis::W,
-        });
+        let axis = selector.map(
+            |node| match self.instruction(index).syntax().at(node).text() {
+                ".x" | ".r" => Axis::X,
+                ".y" | ".g" => Axis::Y,
+                ".z" | ".b" => Axis::Z,
+                _ => Axis::W,
+            },
+        );
         match self.data.names().referent(name) {
-            Referent::Special(register) if register.has_axes() == axis.is_some() => Some(Leaf::Special(register, axis)),
-            referent @ Referent::Declared(_) if !referent.is_register() => referent.variable().map(Leaf::Variable),
+            Referent::Special(register) if register.has_axes() == axis.is_some() => {
+                Some(Leaf::Special(register, axis))
+            }
+            referent @ Referent::Declared(_) if !referent.is_register() => {
+                referent.variable().map(Leaf::Variable)
+            }
             _ => None,
         }
     }
@@ -75,8 +94,16 @@ impl<'m> Leaf<'m> {
         let along = axis.map(|axis| axis as usize).filter(|&axis| axis < 3);
         let mut lanes = |offset: i64, above: bool| {
             let count = algebra.lane.plus(offset);
-            let below = algebra.binary(Width::U32.of(Kind::Mask { clamp: true }), Value::ZERO, count);
-            if above { algebra.subtract((-1).into(), below) } else { below }
+            let below = algebra.binary(
+                Width::U32.of(Kind::Mask { clamp: true }),
+                Value::ZERO,
+                count,
+            );
+            if above {
+                algebra.subtract((-1).into(), below)
+            } else {
+                below
+            }
         };
         let (spread, range) = match register.name() {
             "%tid" => return Some(algebra.tid[along?]),
@@ -86,13 +113,23 @@ impl<'m> Leaf<'m> {
             "%lanemask_le" => return Some(lanes(1, false)),
             "%lanemask_ge" => return Some(lanes(0, true)),
             "%lanemask_gt" => return Some(lanes(1, true)),
-            "%lanemask_eq" => return Some(algebra.binary(Width::U32.of(Kind::ShiftLeft), 1.into(), algebra.lane)),
+            "%lanemask_eq" => {
+                return Some(algebra.binary(Width::U32.of(Kind::ShiftLeft), 1.into(), algebra.lane));
+            }
             "%warpid" => (Spread::Warp, Range::up_to(2 * WARP as i64 - 1)),
-            name if ["%clock", "%globaltimer", "%pm"].iter().any(|stem| name.starts_with(stem)) => return None,
+            name if ["%clock", "%globaltimer", "%pm"]
+                .iter()
+                .any(|stem| name.starts_with(stem)) =>
+            {
+                return None;
+            }
             _ if register.has_axes() => (Spread::Block, Range::up_to(i32::MAX.into())),
             _ if register.ty() == Type::Pred => (Spread::Block, Range::up_to(1)),
             _ => (Spread::Block, Range::ANY),
         };
-        Some(algebra.symbols.value(Symbol { range, ..Symbol::new(Meaning::Special(register, axis), spread) }))
+        Some(algebra.symbols.value(Symbol {
+            range,
+            ..Symbol::new(Meaning::Special(register, axis), spread)
+        }))
     }
 }

@@ -32,21 +32,34 @@ impl<'m> Library<'m> {
         Self {
             recipes: RefCell::new(ByShape::new(module)),
             callees: RefCell::default(),
-            has_lockstep_warps: module.header().target().is_some_and(|target| target.number() < 70),
+            has_lockstep_warps: module
+                .header()
+                .target()
+                .is_some_and(|target| target.number() < 70),
         }
     }
 
     /// A function that is called, if it has a body that can be analysed.
     pub fn callee(&self, function: Function<'m>) -> Option<Rc<Program<'m>>> {
         let make = || {
-            let data = DataFlow::of(function).ok().filter(|data| !data.flow().order().is_empty())?;
+            let data = DataFlow::of(function)
+                .ok()
+                .filter(|data| !data.flow().order().is_empty())?;
             Some(Rc::new(Program::new(Some(function), data, self)))
         };
-        self.callees.borrow_mut().entry(function).or_insert_with(make).clone()
+        self.callees
+            .borrow_mut()
+            .entry(function)
+            .or_insert_with(make)
+            .clone()
     }
 
     pub fn program(&self, function: Function<'m>) -> Result<Rc<Program<'m>>, TooComplex> {
-        Ok(Rc::new(Program::new(Some(function), DataFlow::of(function)?, self)))
+        Ok(Rc::new(Program::new(
+            Some(function),
+            DataFlow::of(function)?,
+            self,
+        )))
     }
 }
 
@@ -63,7 +76,11 @@ pub(crate) struct Program<'m> {
 impl<'m> Program<'m> {
     pub fn new(function: Option<Function<'m>>, data: DataFlow<'m>, library: &Library<'m>) -> Self {
         let mut known = library.recipes.borrow_mut();
-        let recipe = |&instruction: &Instruction<'m>| known.get(instruction, || Rc::new(Recipe::of(instruction))).clone();
+        let recipe = |&instruction: &Instruction<'m>| {
+            known
+                .get(instruction, || Rc::new(Recipe::of(instruction)))
+                .clone()
+        };
         Self {
             function,
             is_kernel: function.is_some_and(|function| function.kind() == FunctionKind::Entry),
@@ -97,7 +114,8 @@ impl<'m> Program<'m> {
 
     #[inline]
     pub fn post_dominators(&self) -> &Dominators {
-        self.post_dominators.get_or_init(|| Dominators::post(self.data.flow()))
+        self.post_dominators
+            .get_or_init(|| Dominators::post(self.data.flow()))
     }
 
     /// The definition that a part reads.
@@ -110,14 +128,23 @@ impl<'m> Program<'m> {
     #[inline]
     pub fn outputs(&self, index: usize) -> impl Iterator<Item = (usize, DefId)> {
         let outputs = self.recipe(index).outputs.iter().enumerate();
-        outputs.filter_map(move |(place, part)| Some((place, self.data.written_at(index, part.mention()?)?)))
+        outputs.filter_map(move |(place, part)| {
+            Some((place, self.data.written_at(index, part.mention()?)?))
+        })
     }
 
     /// The instruction that ends a block, if it is one that sends threads elsewhere.
     #[inline]
     pub fn terminator(&self, block: usize) -> Option<usize> {
-        let last = self.data.flow().blocks()[block].instructions.clone().next_back();
-        last.filter(|&last| self.recipe(last).control.is_some_and(|it| it.is_branch() || it.leaves()))
+        let last = self.data.flow().blocks()[block]
+            .instructions
+            .clone()
+            .next_back();
+        last.filter(|&last| {
+            self.recipe(last)
+                .control
+                .is_some_and(|it| it.is_branch() || it.leaves())
+        })
     }
 
     /// The bytes that each thread touches.
@@ -125,10 +152,12 @@ impl<'m> Program<'m> {
     pub fn bytes(&self, index: usize, effect: &MemoryEffect) -> Option<u32> {
         match effect.size {
             Size::Bytes(bytes) => Some(bytes),
-            Size::Operand(operand) => match self.source(index, *self.recipe(index).operands.get(operand)?) {
-                (Source::Constant, bytes) => u32::try_from(bytes).ok(),
-                _ => None,
-            },
+            Size::Operand(operand) => {
+                match self.source(index, *self.recipe(index).operands.get(operand)?) {
+                    (Source::Constant, bytes) => u32::try_from(bytes).ok(),
+                    _ => None,
+                }
+            }
             Size::Unknown => None,
         }
         .filter(|&bytes| bytes > 0)

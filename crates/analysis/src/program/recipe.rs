@@ -28,7 +28,9 @@ impl Part {
     #[inline]
     pub fn mention(self) -> Option<usize> {
         match self {
-            Self::Name(it) | Self::Offset(it, _) | Self::Not(it) | Self::Component(it, _) => Some(it as usize),
+            Self::Name(it) | Self::Offset(it, _) | Self::Not(it) | Self::Component(it, _) => {
+                Some(it as usize)
+            }
             Self::Constant(_) | Self::Other => None,
         }
     }
@@ -40,12 +42,18 @@ impl Part {
             kind if kind.is_name() => Self::Name(mention(node)?),
             Kind::Address | Kind::OffsetExpression => match (base, offset) {
                 (Some(base), None) => Self::Name(mention(base)?),
-                (Some(base), Some(offset)) if !offset.kind().is_name() => Self::Offset(mention(base)?, offset.index()),
+                (Some(base), Some(offset)) if !offset.kind().is_name() => {
+                    Self::Offset(mention(base)?, offset.index())
+                }
                 (None, Some(offset)) => Self::Constant(offset.index()),
                 _ => return None,
             },
-            Kind::Component => Self::Component(mention(base?)?, node.child(Field::Selector)?.index()),
-            Kind::Negation if node.text().starts_with('!') => Self::Not(mention(node.child(Field::Argument)?)?),
+            Kind::Component => {
+                Self::Component(mention(base?)?, node.child(Field::Selector)?.index())
+            }
+            Kind::Negation if node.text().starts_with('!') => {
+                Self::Not(mention(node.child(Field::Argument)?)?)
+            }
             Kind::Negation | Kind::Sink | Kind::Pair | Kind::Vector => return None,
             Kind::ArrayElement | Kind::HandleAddress | Kind::ArgumentList => return None,
             _ => Self::Constant(node.index()),
@@ -103,9 +111,15 @@ impl Recipe {
             }
         }
         let is_addressed = |effect: &MemoryEffect| {
-            let is_flat = !matches!(effect.space, Memory::Tensor | Memory::Texture | Memory::Surface | Memory::Fabric);
+            let is_flat = !matches!(
+                effect.space,
+                Memory::Tensor | Memory::Texture | Memory::Surface | Memory::Fabric
+            );
             let operand = instruction.operand_at(effect.operand);
-            is_flat && operand.is_some_and(|it| matches!(it.syntax().kind(), Kind::Address | Kind::ArrayElement))
+            is_flat
+                && operand.is_some_and(|it| {
+                    matches!(it.syntax().kind(), Kind::Address | Kind::ArrayElement)
+                })
         };
         let writes_component = outputs.iter().any(|it| matches!(it, Part::Component(..)));
         Self {
@@ -134,7 +148,10 @@ impl Recipe {
     /// Whether it does more than write registers.
     #[inline]
     pub fn has_effect(&self) -> bool {
-        !self.memory.is_empty() || self.meeting.is_some() || self.asynchrony.is_some() || self.control.is_some()
+        !self.memory.is_empty()
+            || self.meeting.is_some()
+            || self.asynchrony.is_some()
+            || self.control.is_some()
     }
 }
 
@@ -142,7 +159,10 @@ fn meeting(instruction: Instruction<'_>) -> Option<Meeting> {
     let aligned = instruction.aligned();
     match (instruction.barrier(), instruction.member_mask()) {
         (_, Some(mask)) => Some(Meeting::Members(mask)),
-        (Some(barrier), _) if barrier.threads == Threads::Block => Some(Meeting::Barrier { barrier, aligned: aligned.is_some() }),
+        (Some(barrier), _) if barrier.threads == Threads::Block => Some(Meeting::Barrier {
+            barrier,
+            aligned: aligned.is_some(),
+        }),
         (Some(_), _) => Some(Meeting::NotModelled),
         _ if instruction.mbarrier().is_some() => Some(Meeting::NotModelled),
         _ => aligned.map(Meeting::Aligned),

@@ -24,7 +24,11 @@ impl Slice {
         let data = &program.data;
         let mut needed = vec![false; data.definition_count()];
         let mut computes = vec![false; program.len()];
-        let mut pending = if everything { data.definitions().collect() } else { roots(program) };
+        let mut pending = if everything {
+            data.definitions().collect()
+        } else {
+            roots(program)
+        };
         while let Some(definition) = pending.pop() {
             if std::mem::replace(&mut needed[definition.index()], true) {
                 continue;
@@ -37,10 +41,16 @@ impl Slice {
                 pending.extend(data.reads(index).filter(|read| !needed[read.index()]));
             }
         }
-        let steps = (0..program.len()).filter(|&index| computes[index] || program.recipe(index).has_effect());
+        let steps = (0..program.len())
+            .filter(|&index| computes[index] || program.recipe(index).has_effect());
         let steps = Vec::from_iter(steps.map(|index| (data.block_at(index), index as u32)));
         let steps = Lists::grouped(data.flow().blocks().len(), steps.iter().copied());
-        Self { needed, pointers: pointers(program), computes, steps }
+        Self {
+            needed,
+            pointers: pointers(program),
+            computes,
+            steps,
+        }
     }
 
     #[inline]
@@ -75,10 +85,17 @@ fn roots(program: &Program<'_>) -> Vec<DefId> {
             continue;
         }
         let operand = |operand: usize| program.read(index, *recipe.operands.get(operand)?);
-        let keeps_value = |space| space == Memory::Param || has_stack && matches!(space, Memory::Local | Memory::Generic);
+        let keeps_value = |space| {
+            space == Memory::Param || has_stack && matches!(space, Memory::Local | Memory::Generic)
+        };
         match (recipe.meeting, recipe.control) {
             (_, Some(Control::BranchTable | Control::Call)) => roots.extend(data.reads(index)),
-            (Some(Meeting::Barrier { barrier, .. }), _) => roots.extend([barrier.number, barrier.count].into_iter().flatten().filter_map(operand)),
+            (Some(Meeting::Barrier { barrier, .. }), _) => roots.extend(
+                [barrier.number, barrier.count]
+                    .into_iter()
+                    .flatten()
+                    .filter_map(operand),
+            ),
             (Some(Meeting::Members(mask)), _) => roots.extend(operand(mask)),
             _ => {}
         }
@@ -95,41 +112,67 @@ fn roots(program: &Program<'_>) -> Vec<DefId> {
 fn declares_local(function: ptx_tree_records::Function<'_>) -> bool {
     use ptx_tree_records::{Instruction, Statement};
     let item = function.item();
-    let before_code = item.module.items(item.extent()).take_while(|&item| Instruction::of(item).is_none());
-    before_code.filter_map(Statement::of).any(|statement| match statement {
-        Statement::Variables(variables) => variables.iter().next().is_some_and(|it| it.space() == Some(StateSpace::Local)),
-        _ => false,
-    })
+    let before_code = item
+        .module
+        .items(item.extent())
+        .take_while(|&item| Instruction::of(item).is_none());
+    before_code
+        .filter_map(Statement::of)
+        .any(|statement| match statement {
+            Statement::Variables(variables) => variables
+                .iter()
+                .next()
+                .is_some_and(|it| it.space() == Some(StateSpace::Local)),
+            _ => false,
+        })
 }
 
 /// Follows global addresses back through whatever only adds to them.
 fn pointers(program: &Program<'_>) -> Vec<bool> {
     let data = &program.data;
     let mut pointers = vec![false; data.definition_count()];
-    let is_converted = |&definition: &DefId| {
-        matches!(data.origin(definition), Origin::Instruction(index) if program.instruction(index).opcode() == Opcode::Cvta)
-    };
+    let is_converted = |&definition: &DefId| matches!(data.origin(definition), Origin::Instruction(index) if program.instruction(index).opcode() == Opcode::Cvta);
     let mut pending = Vec::new();
     for index in 0..program.len() {
         let recipe = program.recipe(index);
-        let global = recipe.memory.iter().filter(|effect| matches!(effect.space, Memory::Global | Memory::Generic));
-        pending.extend(global.filter_map(|effect| program.read(index, recipe.operands[effect.operand])));
+        let global = recipe
+            .memory
+            .iter()
+            .filter(|effect| matches!(effect.space, Memory::Global | Memory::Generic));
+        pending.extend(
+            global.filter_map(|effect| program.read(index, recipe.operands[effect.operand])),
+        );
     }
     while let Some(definition) = pending.pop() {
         if std::mem::replace(&mut pointers[definition.index()], true) {
             continue;
         }
         pending.extend(data.merged(definition));
-        let Origin::Instruction(index) = data.origin(definition) else { continue };
+        let Origin::Instruction(index) = data.origin(definition) else {
+            continue;
+        };
         let recipe = program.recipe(index);
         let places = match recipe.action {
-            Action::Apply(Operation { kind: Kind::Add | Kind::Select, .. }) => 0..2,
-            Action::Copy(_) | Action::Apply(Operation { kind: Kind::Subtract, .. }) => 0..1,
+            Action::Apply(Operation {
+                kind: Kind::Add | Kind::Select,
+                ..
+            }) => 0..2,
+            Action::Copy(_)
+            | Action::Apply(Operation {
+                kind: Kind::Subtract,
+                ..
+            }) => 0..1,
             Action::Product(..) => 2..3,
             _ => continue,
         };
         let inputs = places.filter_map(|place| program.read(index, *recipe.inputs.get(place)?));
-        let is_sum = matches!(recipe.action, Action::Apply(Operation { kind: Kind::Add, .. }));
+        let is_sum = matches!(
+            recipe.action,
+            Action::Apply(Operation {
+                kind: Kind::Add,
+                ..
+            })
+        );
         match inputs.clone().find(is_converted).filter(|_| is_sum) {
             Some(base) => pending.push(base),
             None => pending.extend(inputs),

@@ -10,21 +10,33 @@ impl Algebra<'_> {
     pub(super) fn bitwise(&mut self, operation: Operation, [a, b, c]: [Value; 3]) -> Option<Value> {
         let width = operation.width;
         if width == Width::PREDICATE {
-            return self.logic(operation.kind, a, b).or_else(|| self.logic(operation.kind, b, a));
+            return self
+                .logic(operation.kind, a, b)
+                .or_else(|| self.logic(operation.kind, b, a));
         }
         if self.vectors.exhausted || [a, b, c].iter().all(|input| input.is_known()) {
             return None;
         }
-        let power = || b.as_constant().filter(|&it| !width.signed && it > 0 && it.count_ones() == 1);
+        let power = || {
+            b.as_constant()
+                .filter(|&it| !width.signed && it > 0 && it.count_ones() == 1)
+        };
         match operation.kind {
             Kind::And | Kind::Or | Kind::Xor => {
-                let either_way = self.with_small(operation, a, b).or_else(|| self.with_small(operation, b, a));
-                either_way.or_else(|| self.low_bits_apart(operation, a, b))
+                let either_way = self
+                    .with_small(operation, a, b)
+                    .or_else(|| self.with_small(operation, b, a));
+                either_way
+                    .or_else(|| self.low_bits_apart(operation, a, b))
                     .or_else(|| self.by_low_cases(operation, a, b))
                     .or_else(|| self.by_low_cases(operation, b, a))
             }
             Kind::ShiftRight => self.shift_right(width, a, u8::try_from(b.as_constant()?).ok()?),
-            Kind::Divide => Some(self.binary(width.of(Kind::ShiftRight), a, i64::from(power()?.ilog2()).into())),
+            Kind::Divide => Some(self.binary(
+                width.of(Kind::ShiftRight),
+                a,
+                i64::from(power()?.ilog2()).into(),
+            )),
             Kind::Remainder => Some(self.binary(width.of(Kind::And), a, (power()? - 1).into())),
             Kind::Extract if !width.signed => {
                 let (position, length) = (b.as_constant()? & 0xff, c.as_constant()? & 0xff);
@@ -45,7 +57,9 @@ impl Algebra<'_> {
 
     /// Writes `lop3` with `and`, `or` and `xor`. The table's upper half is for the first input set.
     fn by_table(&mut self, width: Width, table: u8, inputs: &[Value]) -> Value {
-        let [first, rest @ ..] = inputs else { return (-i64::from(table & 1)).into() };
+        let [first, rest @ ..] = inputs else {
+            return (-i64::from(table & 1)).into();
+        };
         let full = ones(1 << rest.len()) as u8;
         let (clear, set) = (table & full, table >> (1 << rest.len()) & full);
         let otherwise = self.by_table(width, clear, rest);
@@ -71,11 +85,18 @@ impl Algebra<'_> {
         match (kind, b.as_constant()) {
             (Kind::And, Some(-1)) | (Kind::Or | Kind::Xor, Some(0)) => return Some(a),
             (Kind::Xor, Some(-1)) => return Some(self.subtract(b, a)),
-            (Kind::And, Some(mask)) if self.range(a).bits().is_some_and(|bits| mask.trailing_ones() >= bits.into()) => {
+            (Kind::And, Some(mask))
+                if self
+                    .range(a)
+                    .bits()
+                    .is_some_and(|bits| mask.trailing_ones() >= bits.into()) =>
+            {
                 return Some(a);
             }
             // A mask that clears only known bits.
-            (Kind::And, Some(mask)) if !a.is_known() && mask | ones(self.known_bits(a).into()) == -1 => {
+            (Kind::And, Some(mask))
+                if !a.is_known() && mask | ones(self.known_bits(a).into()) == -1 =>
+            {
                 let low = self.binary(operation, a.known_part(), b);
                 return Some(self.add(a.symbolic_part(), low));
             }
@@ -83,13 +104,21 @@ impl Algebra<'_> {
         }
         let bits = self.range(b).bits()?;
         if bits <= self.zeros(a) {
-            return Some(if kind == Kind::And { Value::ZERO } else { self.add(a, b) });
+            return Some(if kind == Kind::And {
+                Value::ZERO
+            } else {
+                self.add(a, b)
+            });
         }
         if a.is_known() || bits > self.known_bits(a) {
             return None;
         }
         let low = self.binary(operation, a.known_part(), b);
-        Some(if kind == Kind::And { low } else { self.add(a.symbolic_part(), low) })
+        Some(if kind == Kind::And {
+            low
+        } else {
+            self.add(a.symbolic_part(), low)
+        })
     }
 
     /// Where all that differs between threads lies in low bits that no symbol reaches.
@@ -103,7 +132,10 @@ impl Algebra<'_> {
             return None;
         }
         let low = [self.subtract(a, high[0]), self.subtract(b, high[1])];
-        let (high, low) = (self.binary(operation, high[0], high[1]), self.binary(operation, low[0], low[1]));
+        let (high, low) = (
+            self.binary(operation, high[0], high[1]),
+            self.binary(operation, low[0], low[1]),
+        );
         Some(self.add(high, low))
     }
 
@@ -114,7 +146,11 @@ impl Algebra<'_> {
         let (uniform, mask) = (a.symbolic_part(), ones(bits.into()));
         let varies = self.spread(a).max(self.spread(b)) > Spread::Warp;
         let is_split = self.range(uniform).bits().is_some_and(|it| it <= bits);
-        if !varies || is_split || self.spread(uniform) > Spread::Warp || bits.saturating_sub(self.zeros(uniform)) > MAX_CASE_BITS {
+        if !varies
+            || is_split
+            || self.spread(uniform) > Spread::Warp
+            || bits.saturating_sub(self.zeros(uniform)) > MAX_CASE_BITS
+        {
             return None;
         }
         let and = operation.width.of(Kind::And);
@@ -153,7 +189,10 @@ impl Algebra<'_> {
             return Some(self.add(high, low));
         }
         self.is_index(width, value).then(|| {
-            let (high, low) = (shift(self, width, value.symbolic_part()), shift(self, Width::S64, value.known_part()));
+            let (high, low) = (
+                shift(self, width, value.symbolic_part()),
+                shift(self, Width::S64, value.known_part()),
+            );
             self.add(high, low)
         })
     }

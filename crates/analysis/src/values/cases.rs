@@ -30,9 +30,13 @@ impl Algebra<'_> {
             let symbol = *self.symbols.symbol(number);
             let steps = symbol.range.least >> symbol.zeros..=symbol.range.most >> symbol.zeros;
             let count = steps.end().abs_diff(*steps.start()).checked_add(1)?;
-            let each = Some(allowed / usize::try_from(count).ok()?.max(2)).filter(|&each| each > 0)?;
+            let each =
+                Some(allowed / usize::try_from(count).ok()?.max(2)).filter(|&each| each > 0)?;
             for step in steps {
-                pending.push((self.substitute(value, number, step << symbol.zeros, MAX_DEPTH), each));
+                pending.push((
+                    self.substitute(value, number, step << symbol.zeros, MAX_DEPTH),
+                    each,
+                ));
             }
         }
         Some(done)
@@ -44,7 +48,9 @@ impl Algebra<'_> {
         for &(number, _) in self.symbols.terms(value.symbols) {
             let symbol = self.symbols.symbol(number);
             match symbol.meaning {
-                _ if symbol.spread <= Spread::Warp => found = found.or((!is_whole).then_some(number)),
+                _ if symbol.spread <= Spread::Warp => {
+                    found = found.or((!is_whole).then_some(number))
+                }
                 Meaning::Applied(_, inputs) if depth > 0 => {
                     for input in inputs.into_iter().filter(|input| !input.is_known()) {
                         found = found.or(Some(self.selector(input, false, depth - 1)?));
@@ -62,8 +68,11 @@ impl Algebra<'_> {
             let symbol = *self.symbols.symbol(number);
             let replaced = match symbol.meaning {
                 _ if number == selector => with.into(),
-                Meaning::Applied(operation, inputs) if symbol.spread > Spread::Warp && depth > 0 => {
-                    let inputs = inputs.map(|input| self.substitute(input, selector, with, depth - 1));
+                Meaning::Applied(operation, inputs)
+                    if symbol.spread > Spread::Warp && depth > 0 =>
+                {
+                    let inputs =
+                        inputs.map(|input| self.substitute(input, selector, with, depth - 1));
                     self.apply(operation, inputs)
                 }
                 _ => self.symbols.of_term((number, 1)),
@@ -76,12 +85,18 @@ impl Algebra<'_> {
 
     /// Whether some lane of a warp is a uniform but unknown multiple of its number from the next.
     pub fn is_scaled(&self, value: Value) -> bool {
-        self.symbols.of(value).any(|(symbol, _)| match symbol.meaning {
-            Meaning::Applied(operation, [factor, vector, _]) if operation.kind == Kind::Multiply => {
-                self.spread(factor) <= Spread::Warp && vector.is_known() && self.spread(vector) == Spread::Thread
-            }
-            _ => false,
-        })
+        self.symbols
+            .of(value)
+            .any(|(symbol, _)| match symbol.meaning {
+                Meaning::Applied(operation, [factor, vector, _])
+                    if operation.kind == Kind::Multiply =>
+                {
+                    self.spread(factor) <= Spread::Warp
+                        && vector.is_known()
+                        && self.spread(vector) == Spread::Thread
+                }
+                _ => false,
+            })
     }
 
     pub fn outcomes(&mut self, predicate: Value) -> Outcomes {
@@ -92,20 +107,34 @@ impl Algebra<'_> {
         let all = self.vectors.all;
         if predicate.is_known() {
             let holds = self.vectors.threads_where(predicate);
-            return Outcomes { threads: [all - holds, holds], picks: [false; 2] };
+            return Outcomes {
+                threads: [all - holds, holds],
+                picks: [false; 2],
+            };
         }
-        let mut outcomes = Outcomes { threads: [all; 2], picks: [false; 2] };
-        let &[(number, factor)] = self.symbols.terms(predicate.symbols) else { return outcomes };
+        let mut outcomes = Outcomes {
+            threads: [all; 2],
+            picks: [false; 2],
+        };
+        let &[(number, factor)] = self.symbols.terms(predicate.symbols) else {
+            return outcomes;
+        };
         let symbol = *self.symbols.symbol(number);
-        let (Meaning::Applied(operation, [a, b, _]), (Some(0), 1) | (Some(1), -1)) =
-            (symbol.meaning, (predicate.known_part().as_constant(), factor))
-        else {
+        let (Meaning::Applied(operation, [a, b, _]), (Some(0), 1) | (Some(1), -1)) = (
+            symbol.meaning,
+            (predicate.known_part().as_constant(), factor),
+        ) else {
             return outcomes;
         };
         match operation.kind {
             Kind::Equal if symbol.spread > Spread::Warp => {
-                let is_loaded = |value| self.symbols.of(value).any(|(it, _)| matches!(it.meaning, Meaning::Held(_)));
-                outcomes.picks[1] = !is_loaded(a) && !is_loaded(b) || self.spread(a.known_part()).max(self.spread(b.known_part())) > Spread::Warp;
+                let is_loaded = |value| {
+                    self.symbols
+                        .of(value)
+                        .any(|(it, _)| matches!(it.meaning, Meaning::Held(_)))
+                };
+                outcomes.picks[1] = !is_loaded(a) && !is_loaded(b)
+                    || self.spread(a.known_part()).max(self.spread(b.known_part())) > Spread::Warp;
             }
             Kind::And | Kind::Or if depth > 0 && operation.width.bits == 1 => {
                 let [a, b] = [a, b].map(|input| self.outcomes_within(input, depth - 1));

@@ -32,7 +32,11 @@ impl Value {
     pub(crate) const ZERO: Self = Self::of_constant(0);
 
     const fn of_constant(constant: i64) -> Self {
-        Self { symbols: SumId::EMPTY, vector: VectorId::ZERO, constant }
+        Self {
+            symbols: SumId::EMPTY,
+            vector: VectorId::ZERO,
+            constant,
+        }
     }
 
     /// The number, if it is known and the same in every thread.
@@ -44,7 +48,13 @@ impl Value {
     /// The constant in it, and all the rest. Unrolled accesses differ only in the first.
     #[inline]
     pub fn split_constant(self) -> (i64, Self) {
-        (self.constant, Self { constant: 0, ..self })
+        (
+            self.constant,
+            Self {
+                constant: 0,
+                ..self
+            },
+        )
     }
 
     /// Whether every thread's number is known.
@@ -55,22 +65,34 @@ impl Value {
 
     #[inline]
     pub(crate) fn known_part(self) -> Self {
-        Self { symbols: SumId::EMPTY, ..self }
+        Self {
+            symbols: SumId::EMPTY,
+            ..self
+        }
     }
 
     #[inline]
     pub(crate) fn symbolic_part(self) -> Self {
-        Self { symbols: self.symbols, ..Self::ZERO }
+        Self {
+            symbols: self.symbols,
+            ..Self::ZERO
+        }
     }
 
     #[inline]
     pub(crate) fn vector_part(self) -> Self {
-        Self { vector: self.vector, ..Self::ZERO }
+        Self {
+            vector: self.vector,
+            ..Self::ZERO
+        }
     }
 
     #[inline]
     pub(crate) fn plus(self, constant: i64) -> Self {
-        Self { constant: self.constant.wrapping_add(constant), ..self }
+        Self {
+            constant: self.constant.wrapping_add(constant),
+            ..self
+        }
     }
 }
 
@@ -107,7 +129,10 @@ pub(crate) struct Range {
 }
 
 impl Range {
-    pub const ANY: Self = Self { least: i64::MIN, most: i64::MAX };
+    pub const ANY: Self = Self {
+        least: i64::MIN,
+        most: i64::MAX,
+    };
 
     pub fn up_to(most: i64) -> Self {
         Self { least: 0, most }
@@ -115,25 +140,40 @@ impl Range {
 
     #[inline]
     pub fn only(number: i64) -> Self {
-        Self { least: number, most: number }
+        Self {
+            least: number,
+            most: number,
+        }
     }
 
     #[inline]
     pub fn plus(self, other: Self) -> Self {
-        Self::between(self.least.checked_add(other.least), self.most.checked_add(other.most))
+        Self::between(
+            self.least.checked_add(other.least),
+            self.most.checked_add(other.most),
+        )
     }
 
     pub fn times(self, factor: i64) -> Self {
-        Self::between(self.least.checked_mul(factor), self.most.checked_mul(factor))
+        Self::between(
+            self.least.checked_mul(factor),
+            self.most.checked_mul(factor),
+        )
     }
 
     pub fn hull(self, other: Self) -> Self {
-        Self { least: self.least.min(other.least), most: self.most.max(other.most) }
+        Self {
+            least: self.least.min(other.least),
+            most: self.most.max(other.most),
+        }
     }
 
     #[inline]
     fn between(one: Option<i64>, other: Option<i64>) -> Self {
-        one.zip(other).map_or(Self::ANY, |(a, b)| Self { least: a.min(b), most: a.max(b) })
+        one.zip(other).map_or(Self::ANY, |(a, b)| Self {
+            least: a.min(b),
+            most: a.max(b),
+        })
     }
 
     /// Whether each of its numbers reads as itself at that width.

@@ -10,10 +10,16 @@ pub(crate) struct Width {
 impl Width {
     pub const PREDICATE: Self = Self::unsigned(1);
     pub const U32: Self = Self::unsigned(32);
-    pub const S64: Self = Self { bits: 64, signed: true };
+    pub const S64: Self = Self {
+        bits: 64,
+        signed: true,
+    };
 
     pub const fn unsigned(bits: u8) -> Self {
-        Self { bits, signed: false }
+        Self {
+            bits,
+            signed: false,
+        }
     }
 
     /// The number that the low bits of `value` stand for.
@@ -29,7 +35,11 @@ impl Width {
     /// The number nearest to zero with those low bits, so that `0xfffffffc` is -4.
     #[inline(always)]
     pub fn shortest(self, value: i64) -> i64 {
-        Self { signed: self.bits > 1, ..self }.read(value)
+        Self {
+            signed: self.bits > 1,
+            ..self
+        }
+        .read(value)
     }
 
     /// The numbers that read as themselves.
@@ -84,14 +94,21 @@ pub(crate) enum Kind {
     /// `lop3`
     Table(u8),
     /// `shf`
-    Funnel { left: bool, clamp: bool },
+    Funnel {
+        left: bool,
+        clamp: bool,
+    },
     /// `bmsk`
-    Mask { clamp: bool },
+    Mask {
+        clamp: bool,
+    },
     CountOnes,
     LeadingZeros,
     Reverse,
     /// `bfind`
-    HighestBit { as_shift: bool },
+    HighestBit {
+        as_shift: bool,
+    },
     /// A number from 0 to 3 that looks unrelated to `a`: a stand-in for what is loaded from there.
     Scramble,
 }
@@ -101,8 +118,18 @@ impl Operation {
     pub fn evaluate(self, [a, b, c]: [i64; 3]) -> i64 {
         let (width, bits) = (self.width, u32::from(self.width.bits));
         let (x, y) = (width.read(a), width.read(b));
-        let whole = |value: i64| if width.signed { i128::from(value) } else { i128::from(value as u64) };
-        let less = if width.signed { x < y } else { (x as u64) < y as u64 };
+        let whole = |value: i64| {
+            if width.signed {
+                i128::from(value)
+            } else {
+                i128::from(value as u64)
+            }
+        };
+        let less = if width.signed {
+            x < y
+        } else {
+            (x as u64) < y as u64
+        };
         let result = match self.kind {
             Kind::Add => a.wrapping_add(b),
             Kind::Subtract => a.wrapping_sub(b),
@@ -110,8 +137,20 @@ impl Operation {
             Kind::MultiplyHigh => (whole(x).wrapping_mul(whole(y)) >> bits) as i64,
             Kind::Divide => whole(x).checked_div(whole(y)).unwrap_or(-1) as i64,
             Kind::Remainder => whole(x).checked_rem(whole(y)).unwrap_or(-1) as i64,
-            Kind::Min => if less { x } else { y },
-            Kind::Max => if less { y } else { x },
+            Kind::Min => {
+                if less {
+                    x
+                } else {
+                    y
+                }
+            }
+            Kind::Max => {
+                if less {
+                    y
+                } else {
+                    x
+                }
+            }
             Kind::Abs => x.wrapping_abs(),
             Kind::And => a & b,
             Kind::Or => a | b,
@@ -130,10 +169,12 @@ impl Operation {
                 b & !field | a.unbounded_shl(position) & field
             }
             Kind::Permute => permute(pair(a, b), c),
-            Kind::Table(table) => (0..8).filter(|row| table >> row & 1 == 1).fold(0, |any, row| {
-                let pick = |bit: u8, value: i64| if row & bit == 0 { !value } else { value };
-                any | pick(4, a) & pick(2, b) & pick(1, c)
-            }),
+            Kind::Table(table) => (0..8)
+                .filter(|row| table >> row & 1 == 1)
+                .fold(0, |any, row| {
+                    let pick = |bit: u8, value: i64| if row & bit == 0 { !value } else { value };
+                    any | pick(4, a) & pick(2, b) & pick(1, c)
+                }),
             Kind::Funnel { left: true, clamp } => (pair(a, b) << amount(c, clamp) >> 32) as i64,
             Kind::Funnel { left: false, clamp } => (pair(a, b) >> amount(c, clamp)) as i64,
             Kind::Mask { clamp } => ones(amount(b, clamp)) << amount(a, clamp),
@@ -143,7 +184,9 @@ impl Operation {
             Kind::HighestBit { as_shift } => {
                 let magnitude = if width.signed && x < 0 { !x } else { x } as u64;
                 let place = |bit| if as_shift { bits - 1 - bit } else { bit };
-                magnitude.checked_ilog2().map_or(-1, |bit| place(bit).into())
+                magnitude
+                    .checked_ilog2()
+                    .map_or(-1, |bit| place(bit).into())
             }
             Kind::Scramble => ((a as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 61 & 3) as i64,
         };
@@ -161,7 +204,11 @@ fn pair(low: i64, high: i64) -> u64 {
 }
 
 fn amount(value: i64, clamp: bool) -> u32 {
-    if clamp { (value as u32).min(32) } else { value as u32 % 32 }
+    if clamp {
+        (value as u32).min(32)
+    } else {
+        value as u32 % 32
+    }
 }
 
 /// `value` is already extended, so a field that runs past its top is filled as it must be.
@@ -172,7 +219,11 @@ fn extract(width: Width, value: i64, position: u8, length: u8) -> i64 {
     };
     match length {
         0 => 0,
-        _ => Width { bits: length.min(64), ..width }.read(shifted),
+        _ => Width {
+            bits: length.min(64),
+            ..width
+        }
+        .read(shifted),
     }
 }
 
@@ -180,7 +231,11 @@ fn permute(bytes: u64, selectors: i64) -> i64 {
     let picked = std::array::from_fn(|place| {
         let selector = selectors >> (4 * place);
         let byte = bytes.to_le_bytes()[selector as usize % 8];
-        if selector & 8 == 0 { byte } else { (byte as i8 >> 7) as u8 }
+        if selector & 8 == 0 {
+            byte
+        } else {
+            (byte as i8 >> 7) as u8
+        }
     });
     u32::from_le_bytes(picked).into()
 }

@@ -15,7 +15,12 @@ pub(crate) enum Meaning<'m> {
     /// Where a variable is.
     Address(Variable<'m>),
     /// What a kernel's parameter holds at an offset.
-    Parameter { variable: Variable<'m>, offset: i64, bits: u8, is_pointer: bool },
+    Parameter {
+        variable: Variable<'m>,
+        offset: i64,
+        bits: u8,
+        is_pointer: bool,
+    },
     Special(SpecialRegister, Option<Axis>),
     /// A result that no rule simplifies.
     Applied(Operation, [Value; 3]),
@@ -42,12 +47,20 @@ pub(crate) struct Symbol<'m> {
 
 impl<'m> Symbol<'m> {
     pub fn new(meaning: Meaning<'m>, spread: Spread) -> Self {
-        Self { meaning, spread, zeros: 0, range: Range::ANY }
+        Self {
+            meaning,
+            spread,
+            zeros: 0,
+            range: Range::ANY,
+        }
     }
 
     /// Whether it has one value for as long as the kernel runs.
     pub fn is_fixed(&self) -> bool {
-        matches!(self.meaning, Meaning::Address(_) | Meaning::Parameter { .. } | Meaning::Special(..))
+        matches!(
+            self.meaning,
+            Meaning::Address(_) | Meaning::Parameter { .. } | Meaning::Special(..)
+        )
     }
 }
 
@@ -77,7 +90,11 @@ pub(crate) struct Symbols<'m> {
 
 impl<'m> Symbols<'m> {
     pub fn new() -> Self {
-        let mut symbols = Self { symbols: IndexSet::default(), sums: IndexMap::default(), addresses: HashMap::default() };
+        let mut symbols = Self {
+            symbols: IndexSet::default(),
+            sums: IndexMap::default(),
+            addresses: HashMap::default(),
+        };
         symbols.intern(Terms::new());
         symbols
     }
@@ -91,14 +108,20 @@ impl<'m> Symbols<'m> {
     pub fn address(&mut self, variable: Variable<'m>) -> Value {
         self.addresses.get(&variable).copied().unwrap_or_else(|| {
             let zeros = variable.align().trailing_zeros() as u8;
-            let address = self.value(Symbol { zeros, ..Symbol::new(Meaning::Address(variable), Spread::Block) });
+            let address = self.value(Symbol {
+                zeros,
+                ..Symbol::new(Meaning::Address(variable), Spread::Block)
+            });
             self.addresses.insert(variable, address);
             address
         })
     }
 
     pub(super) fn of_term(&mut self, term: Term) -> Value {
-        Value { symbols: self.intern(smallvec![term]), ..Value::ZERO }
+        Value {
+            symbols: self.intern(smallvec![term]),
+            ..Value::ZERO
+        }
     }
 
     #[inline]
@@ -113,19 +136,29 @@ impl<'m> Symbols<'m> {
 
     #[inline]
     pub(super) fn terms(&self, sum: SumId) -> &[Term] {
-        self.sums.get_index(sum.0 as usize).map_or(&[], |(terms, _)| terms)
+        self.sums
+            .get_index(sum.0 as usize)
+            .map_or(&[], |(terms, _)| terms)
     }
 
     /// The symbols of a value, each with its coefficient.
     #[inline]
     pub fn of(&self, value: Value) -> impl ExactSizeIterator<Item = (&Symbol<'m>, i64)> + Clone {
-        self.terms(value.symbols).iter().map(|&(number, factor)| (self.symbol(number), factor))
+        self.terms(value.symbols)
+            .iter()
+            .map(|&(number, factor)| (self.symbol(number), factor))
     }
 
     /// The terms of a value whose symbols pass a test.
     pub fn filter(&mut self, value: Value, keeps: impl Fn(&Symbol<'m>) -> bool) -> Value {
-        let terms = self.terms(value.symbols).iter().filter(|term| keeps(self.symbol(term.0)));
-        Value { symbols: self.intern(terms.copied().collect()), ..Value::ZERO }
+        let terms = self
+            .terms(value.symbols)
+            .iter()
+            .filter(|term| keeps(self.symbol(term.0)));
+        Value {
+            symbols: self.intern(terms.copied().collect()),
+            ..Value::ZERO
+        }
     }
 
     /// `left + factor * right`
@@ -146,7 +179,11 @@ impl<'m> Symbols<'m> {
         let entry = self.sums.entry(terms);
         let id = SumId(entry.index() as u32);
         entry.or_insert_with_key(|terms| {
-            let empty = Sum { spread: Spread::Block, zeros: 64, range: Range::only(0) };
+            let empty = Sum {
+                spread: Spread::Block,
+                zeros: 64,
+                range: Range::only(0),
+            };
             terms.iter().fold(empty, |sum, &(number, factor)| {
                 let symbol = &self.symbols[number as usize];
                 Sum {

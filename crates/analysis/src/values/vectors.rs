@@ -92,9 +92,16 @@ impl Vectors {
     }
 
     /// The value that has `number(thread)` for each thread.
-    pub fn tabulate(&mut self, name: &'static str, number: impl Fn(&Self, usize) -> i64) -> Option<Value> {
+    pub fn tabulate(
+        &mut self,
+        name: &'static str,
+        number: impl Fn(&Self, usize) -> i64,
+    ) -> Option<Value> {
         let mut scratch = std::mem::take(&mut self.scratch);
-        scratch.iter_mut().enumerate().for_each(|(thread, it)| *it = number(self, thread));
+        scratch
+            .iter_mut()
+            .enumerate()
+            .for_each(|(thread, it)| *it = number(self, thread));
         self.scratch = scratch;
         self.intern(|first| Derivation::Named(name, first))
     }
@@ -136,15 +143,26 @@ impl Vectors {
     #[inline]
     pub fn threads_where(&mut self, predicate: Value) -> ThreadSet {
         if let Some(constant) = predicate.as_constant() {
-            return if constant & 1 == 1 { self.all } else { ThreadSet::EMPTY };
+            return if constant & 1 == 1 {
+                self.all
+            } else {
+                ThreadSet::EMPTY
+            };
         }
         if let Some(&set) = self.sets.get(&predicate) {
             return set;
         }
         let mut set = ThreadSet::EMPTY;
-        for (lanes, warp) in set.0.iter_mut().zip(self.get(predicate.vector).chunks(WARP)) {
+        for (lanes, warp) in set
+            .0
+            .iter_mut()
+            .zip(self.get(predicate.vector).chunks(WARP))
+        {
             let bit = |&part: &i64| (part ^ predicate.constant) as u32 & 1;
-            *lanes = warp.iter().rev().fold(0, |lanes, part| lanes << 1 | bit(part));
+            *lanes = warp
+                .iter()
+                .rev()
+                .fold(0, |lanes, part| lanes << 1 | bit(part));
         }
         self.sets.insert(predicate, set);
         set
@@ -168,17 +186,27 @@ impl Vectors {
             return None;
         }
         let constant = self.scratch[0];
-        self.scratch.iter_mut().for_each(|number| *number = number.wrapping_sub(constant));
+        self.scratch
+            .iter_mut()
+            .for_each(|number| *number = number.wrapping_sub(constant));
         let hash = self.hasher.hash_one(&self.scratch);
-        let known = self.index.find(hash, |&vector| self.get(vector) == self.scratch);
+        let known = self
+            .index
+            .find(hash, |&vector| self.get(vector) == self.scratch);
         let vector = known.copied().unwrap_or_else(|| {
             let vector = VectorId(self.summaries.len() as u32);
-            self.summaries.push(summarize(&self.scratch, derivation(constant), hash));
+            self.summaries
+                .push(summarize(&self.scratch, derivation(constant), hash));
             self.numbers.extend(&self.scratch);
-            self.index.insert_unique(hash, vector, |vector| self.summaries[vector.0 as usize].hash);
+            self.index.insert_unique(hash, vector, |vector| {
+                self.summaries[vector.0 as usize].hash
+            });
             vector
         });
-        Some(Value { vector, ..Value::from(constant) })
+        Some(Value {
+            vector,
+            ..Value::from(constant)
+        })
     }
 }
 
@@ -187,10 +215,19 @@ fn summarize(numbers: &[i64], derivation: Derivation, hash: u64) -> Summary {
     for &number in numbers {
         (least, most, any) = (number.min(least), number.max(most), any | number);
     }
-    let spread = match numbers.chunks(WARP).all(|warp| warp.iter().all(|&it| it == warp[0])) {
+    let spread = match numbers
+        .chunks(WARP)
+        .all(|warp| warp.iter().all(|&it| it == warp[0]))
+    {
         true if any == 0 => Spread::Block,
         true => Spread::Warp,
         false => Spread::Thread,
     };
-    Summary { range: Range { least, most }, zeros: any.trailing_zeros() as u8, spread, derivation, hash }
+    Summary {
+        range: Range { least, most },
+        zeros: any.trailing_zeros() as u8,
+        spread,
+        derivation,
+        hash,
+    }
 }

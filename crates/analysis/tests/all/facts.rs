@@ -10,10 +10,16 @@ fn costs_are_those_of_the_c_index() {
     let text = fixture("access.ptx");
     let module = Module::parse(&text);
     for row in fixture("access.tsv").lines().skip(1) {
-        let [name, block, _, fact, value, _] = Vec::from_iter(row.split('\t'))[..] else { panic!("{row}") };
+        let [name, block, _, fact, value, _] = Vec::from_iter(row.split('\t'))[..] else {
+            panic!("{row}")
+        };
         let analysis = analyze(&module, name, Some(block));
         let store = find(&analysis, "st.")[0];
-        let found = if fact == "sectors" { analysis.sectors(store) } else { analysis.bank_ways(store) };
+        let found = if fact == "sectors" {
+            analysis.sectors(store)
+        } else {
+            analysis.bank_ways(store)
+        };
         assert_eq!(found, value.parse().ok(), "{row}");
     }
 }
@@ -23,20 +29,27 @@ fn costs_are_those_of_the_c_index() {
 fn tritons_shared_accesses_are_known() {
     let shared = ptx_testing::outside("PTX_SHARED");
     let mut files = ptx_testing::ptx_files(shared.join("corpus/generated/triton-3.9"));
-    files.extend(["aligned", "unaligned"].map(|it| shared.join(format!("faults/diff/matmul.{it}.ptx"))));
+    files.extend(
+        ["aligned", "unaligned"].map(|it| shared.join(format!("faults/diff/matmul.{it}.ptx"))),
+    );
     for file in files {
         let text = ptx_testing::read(&file);
         let module = Module::parse(&text);
         let mut ways = Vec::new();
         for function in module.functions() {
             let analysis = Analyzer::new(&module).analyze(function, None).unwrap();
-            let accesses = (0..function.instructions().count()).flat_map(|index| analysis.accesses(index));
+            let accesses =
+                (0..function.instructions().count()).flat_map(|index| analysis.accesses(index));
             let by_lane = accesses.filter(|it| it.space == Memory::Shared && it.bytes.is_some());
             ways.extend(by_lane.map(|access| analysis.bank_ways(access.instruction)));
         }
         let known = ways.iter().flatten().count();
         println!("{}: {known} of {}", file.display(), ways.len());
-        assert!(10 * known >= 9 * ways.len() && known > 0, "{}", file.display());
+        assert!(
+            10 * known >= 9 * ways.len() && known > 0,
+            "{}",
+            file.display()
+        );
     }
 }
 
@@ -51,14 +64,34 @@ fn of_last_store<T>(block: &str, body: &str, ask: impl Fn(&Analysis<'_>, usize) 
 #[test]
 fn addresses_read_as_expressions() {
     for (body, expected) in [
-        ("mov.u32 %r3, %tid.y; mad.lo.u32 %r4, %r1, 128, %r2; mad.lo.u32 %r5, %r3, 4, %r4; st.shared.u8 [%r5], 0;", "tile + 128*%tid.x + 4*%tid.y"),
-        ("xor.b32 %r3, %r1, 1; mad.lo.u32 %r5, %r3, 4, %r2; st.shared.u8 [%r5+8], 0;", "tile + 4*(%tid.x ^ 1) + 8"),
-        ("sub.u32 %r3, 31, %r1; st.shared.u8 [%r3], 0;", "31 - %tid.x"),
-        ("mul.lo.u32 %r3, %r1, %r0; mad.wide.u32 %rd1, %r3, 4, %rd0; st.global.u8 [%rd1], 0;", "out + 4*n*%tid.x"),
-        ("L: st.global.u8 [%rd0], 0; add.u64 %rd0, %rd0, 8; @%p0 bra L;", "out + Δ%rd0"),
-        ("ld.global.u32 %r3, [%rd0]; add.u32 %r4, %r3, %r2; st.shared.u8 [%r4], 0;", "tile + %r3"),
+        (
+            "mov.u32 %r3, %tid.y; mad.lo.u32 %r4, %r1, 128, %r2; mad.lo.u32 %r5, %r3, 4, %r4; st.shared.u8 [%r5], 0;",
+            "tile + 128*%tid.x + 4*%tid.y",
+        ),
+        (
+            "xor.b32 %r3, %r1, 1; mad.lo.u32 %r5, %r3, 4, %r2; st.shared.u8 [%r5+8], 0;",
+            "tile + 4*(%tid.x ^ 1) + 8",
+        ),
+        (
+            "sub.u32 %r3, 31, %r1; st.shared.u8 [%r3], 0;",
+            "31 - %tid.x",
+        ),
+        (
+            "mul.lo.u32 %r3, %r1, %r0; mad.wide.u32 %rd1, %r3, 4, %rd0; st.global.u8 [%rd1], 0;",
+            "out + 4*n*%tid.x",
+        ),
+        (
+            "L: st.global.u8 [%rd0], 0; add.u64 %rd0, %rd0, 8; @%p0 bra L;",
+            "out + Δ%rd0",
+        ),
+        (
+            "ld.global.u32 %r3, [%rd0]; add.u32 %r4, %r3, %r2; st.shared.u8 [%r4], 0;",
+            "tile + %r3",
+        ),
     ] {
-        let address = |analysis: &Analysis<'_>, store| analysis.expression(analysis.operand_value(store, 0).unwrap());
+        let address = |analysis: &Analysis<'_>, store| {
+            analysis.expression(analysis.operand_value(store, 0).unwrap())
+        };
         assert_eq!(of_last_store("32,8", body, address), expected);
     }
 }
@@ -71,15 +104,52 @@ fn a_cost_that_depends_on_the_unknown_is_none() {
         ("add.u32 %r3, %r1, %r0;", "", None, Some(4)),
         ("mad.lo.u32 %r3, %r0, 8, %r1;", "", Some(4), Some(4)),
         ("mul.lo.u32 %r3, %r1, %r0;", "", None, None),
-        ("mov.u32 %r3, %r1; setp.lt.u32 %p1, %r1, 8;", "@%p1", Some(1), Some(4)),
-        ("mov.u32 %r3, %r1; setp.lt.u32 %p1, %r1, %r0;", "@%p1", Some(4), Some(4)),
-        ("mov.u32 %r3, %r1; setp.eq.u32 %p1, %r1, %r0;", "@%p1", None, Some(4)),
-        ("add.u32 %r4, %r1, %r0; and.b32 %r3, %r4, 31;", "", Some(4), None),
-        ("shfl.sync.idx.b32 %r3, %r1, 0, 31, -1;", "", Some(1), Some(0)),
-        ("mov.u32 %r3, %r1; setp.lt.u32 %p1, %r1, 16; @%p1 mov.u32 %r3, 0;", "", Some(4), None),
+        (
+            "mov.u32 %r3, %r1; setp.lt.u32 %p1, %r1, 8;",
+            "@%p1",
+            Some(1),
+            Some(4),
+        ),
+        (
+            "mov.u32 %r3, %r1; setp.lt.u32 %p1, %r1, %r0;",
+            "@%p1",
+            Some(4),
+            Some(4),
+        ),
+        (
+            "mov.u32 %r3, %r1; setp.eq.u32 %p1, %r1, %r0;",
+            "@%p1",
+            None,
+            Some(4),
+        ),
+        (
+            "add.u32 %r4, %r1, %r0; and.b32 %r3, %r4, 31;",
+            "",
+            Some(4),
+            None,
+        ),
+        (
+            "shfl.sync.idx.b32 %r3, %r1, 0, 31, -1;",
+            "",
+            Some(1),
+            Some(0),
+        ),
+        (
+            "mov.u32 %r3, %r1; setp.lt.u32 %p1, %r1, 16; @%p1 mov.u32 %r3, 0;",
+            "",
+            Some(4),
+            None,
+        ),
     ] {
         let body = format!("{before} {index} {guard} st.global.u32 [%rd1], 0;");
-        assert_eq!(of_last_store("64", &body, |it, store| (it.sectors(store), it.stride(store))), (sectors, stride), "{body}");
+        assert_eq!(
+            of_last_store("64", &body, |it, store| (
+                it.sectors(store),
+                it.stride(store)
+            )),
+            (sectors, stride),
+            "{body}"
+        );
     }
 }
 
@@ -87,19 +157,65 @@ fn a_cost_that_depends_on_the_unknown_is_none() {
 fn divergence_is_within_a_warp() {
     let store = "st.global.u32 [%rd0], 0;";
     for (body, expected) in [
-        (format!("setp.lt.u32 %p1, %r1, 32; @%p1 {store}"), Some(false)),
-        (format!("setp.lt.u32 %p1, %r1, 16; @%p1 {store}"), Some(true)),
-        (format!("setp.lt.u32 %p1, %r1, %r0; @%p1 ret; {store}"), Some(true)),
-        (format!("setp.lt.u32 %p1, %r1, %r0; @%p1 bra L; {store} L: {store}"), Some(false)),
-        (format!("shr.u32 %r3, %r1, 5; setp.lt.u32 %p1, %r3, %r0; @%p1 bra L; {store} L:"), Some(false)),
-        (format!("mov.u32 %r3, %ctaid.x; mad.lo.u32 %r4, %r3, 64, %r1; setp.lt.u32 %p1, %r4, 4096; @%p1 {store}"), Some(false)),
-        (format!("L: {store} add.u32 %r1, %r1, 64; setp.lt.u32 %p1, %r1, %r0; @%p1 bra L;"), Some(true)),
-        (format!("L: add.u32 %r1, %r1, 64; setp.lt.u32 %p1, %r1, %r0; @%p1 bra L; {store}"), Some(false)),
-        (format!("mov.u32 %r3, 0; L: {store} add.u32 %r3, %r3, 1; setp.lt.u32 %p1, %r3, %r0; @%p1 bra L;"), Some(false)),
-        (format!("mov.u32 %r3, 0; L: add.u32 %r3, %r3, 1; setp.lt.u32 %p1, %r3, %r1; @%p1 bra L; setp.eq.u32 %p2, %r3, 3; @%p2 {store}"), Some(true)),
-        (format!("ld.global.u32 %r3, [%rd0]; setp.eq.u32 %p1, %r3, 0; @%p1 {store}"), Some(false)),
-        (format!("ld.local.u32 %r3, [0]; setp.eq.u32 %p1, %r3, 0; @%p1 {store}"), None),
+        (
+            format!("setp.lt.u32 %p1, %r1, 32; @%p1 {store}"),
+            Some(false),
+        ),
+        (
+            format!("setp.lt.u32 %p1, %r1, 16; @%p1 {store}"),
+            Some(true),
+        ),
+        (
+            format!("setp.lt.u32 %p1, %r1, %r0; @%p1 ret; {store}"),
+            Some(true),
+        ),
+        (
+            format!("setp.lt.u32 %p1, %r1, %r0; @%p1 bra L; {store} L: {store}"),
+            Some(false),
+        ),
+        (
+            format!("shr.u32 %r3, %r1, 5; setp.lt.u32 %p1, %r3, %r0; @%p1 bra L; {store} L:"),
+            Some(false),
+        ),
+        (
+            format!(
+                "mov.u32 %r3, %ctaid.x; mad.lo.u32 %r4, %r3, 64, %r1; setp.lt.u32 %p1, %r4, 4096; @%p1 {store}"
+            ),
+            Some(false),
+        ),
+        (
+            format!("L: {store} add.u32 %r1, %r1, 64; setp.lt.u32 %p1, %r1, %r0; @%p1 bra L;"),
+            Some(true),
+        ),
+        (
+            format!("L: add.u32 %r1, %r1, 64; setp.lt.u32 %p1, %r1, %r0; @%p1 bra L; {store}"),
+            Some(false),
+        ),
+        (
+            format!(
+                "mov.u32 %r3, 0; L: {store} add.u32 %r3, %r3, 1; setp.lt.u32 %p1, %r3, %r0; @%p1 bra L;"
+            ),
+            Some(false),
+        ),
+        (
+            format!(
+                "mov.u32 %r3, 0; L: add.u32 %r3, %r3, 1; setp.lt.u32 %p1, %r3, %r1; @%p1 bra L; setp.eq.u32 %p2, %r3, 3; @%p2 {store}"
+            ),
+            Some(true),
+        ),
+        (
+            format!("ld.global.u32 %r3, [%rd0]; setp.eq.u32 %p1, %r3, 0; @%p1 {store}"),
+            Some(false),
+        ),
+        (
+            format!("ld.local.u32 %r3, [0]; setp.eq.u32 %p1, %r3, 0; @%p1 {store}"),
+            None,
+        ),
     ] {
-        assert_eq!(of_last_store("64", &body, |it, store| it.divergent(store)), expected, "{body}");
+        assert_eq!(
+            of_last_store("64", &body, |it, store| it.divergent(store)),
+            expected,
+            "{body}"
+        );
     }
 }

@@ -4,19 +4,29 @@ use ptx_tree_analysis::{Analysis, Analyzer};
 use ptx_tree_records::Module;
 
 pub fn analyze<'m>(module: &'m Module<'m>, kernel: &str, block: Option<&str>) -> Analysis<'m> {
-    let function = module.function(kernel).unwrap_or_else(|| panic!("no {kernel}"));
-    Analyzer::new(module).analyze(function, block.map(|it| it.parse().unwrap())).unwrap()
+    let function = module
+        .function(kernel)
+        .unwrap_or_else(|| panic!("no {kernel}"));
+    Analyzer::new(module)
+        .analyze(function, block.map(|it| it.parse().unwrap()))
+        .unwrap()
 }
 
 /// The indices of the instructions whose mnemonic starts so.
 pub fn find(analysis: &Analysis<'_>, start: &str) -> Vec<usize> {
     let instructions = analysis.data().flow().instructions().iter().enumerate();
-    instructions.filter(|(_, it)| it.mnemonic().starts_with(start)).map(|(index, _)| index).collect()
+    instructions
+        .filter(|(_, it)| it.mnemonic().starts_with(start))
+        .map(|(index, _)| index)
+        .collect()
 }
 
 /// A file of `tests/kernels`.
 pub fn fixture(name: &str) -> String {
-    ptx_testing::read(format!("{}/tests/kernels/{name}", env!("CARGO_MANIFEST_DIR")))
+    ptx_testing::read(format!(
+        "{}/tests/kernels/{name}",
+        env!("CARGO_MANIFEST_DIR")
+    ))
 }
 
 /// A kernel `k(out, n)` with these statements, `%rd0` and `%r0` its parameters.

@@ -1,8 +1,9 @@
 //! What has been worked out about the function at hand.
 
 use ptx_tree_analysis::flow::ControlFlow;
-use ptx_tree_records::{Function, Instruction, Module};
-use std::cell::OnceCell;
+use ptx_tree_analysis::{Analysis, Analyzer, BlockShape, TooComplex};
+use ptx_tree_records::{FactValue, Function, Instruction, Module};
+use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 
 /// Gives the facts of one module's instructions. A function is analysed when a fact first needs
@@ -12,8 +13,18 @@ pub struct Facts<'m> {
     function: Option<Function<'m>>,
     /// Items that are known to have that function.
     reach: Range<u32>,
+    block: Option<BlockShape>,
+    analyzer: OnceCell<Analyzer<'m>>,
+    of_function: Worked<'m>,
+    of_fragment: Worked<'m>,
+    given_up: RefCell<Vec<Option<Function<'m>>>>,
+}
+
+#[derive(Default)]
+struct Worked<'m> {
+    /// `loop` needs no more than this.
     flow: OnceCell<ControlFlow<'m>>,
-    fragment_flow: OnceCell<ControlFlow<'m>>,
+    analysis: OnceCell<Result<Analysis<'m>, TooComplex>>,
 }
 
 impl<'m> Facts<'m> {
@@ -23,9 +34,25 @@ impl<'m> Facts<'m> {
             module,
             function: None,
             reach: 0..0,
-            flow: OnceCell::new(),
-            fragment_flow: OnceCell::new(),
+            block: None,
+            analyzer: OnceCell::new(),
+            of_function: Worked::default(),
+            of_fragment: Worked::default(),
+            given_up: RefCell::default(),
         }
+    }
+
+    /// Gives later facts for blocks of this shape; without one, each kernel's own is inferred.
+    pub fn set_block(&mut self, block: Option<BlockShape>) {
+        if std::mem::replace(&mut self.block, block) != block {
+            (self.of_function, self.of_fragment) = Default::default();
+        }
+    }
+
+    /// The functions for which a fact was left unknown because they are too complex to analyse.
+    /// None stands for the instructions outside any function.
+    pub fn given_up(&self) -> Vec<Option<Function<'m>>> {
+        self.given_up.borrow().clone()
     }
 
     /// The module that it is for.
@@ -40,7 +67,7 @@ impl<'m> Facts<'m> {
         if !self.reach.contains(&index) {
             let function = instruction.function();
             if function != self.function {
-                (self.function, self.flow) = (function, OnceCell::new());
+                (self.function, self.of_function) = (function, Worked::default());
             }
             let next = self.module.next_function_item(index);
             let close = function.map(|function| function.item().extent().end - 1);
@@ -49,14 +76,57 @@ impl<'m> Facts<'m> {
         self.function
     }
 
+    /// The analysis of the function that it has moved to.
+    pub fn analysis(&self) -> Result<&Analysis<'m>, TooComplex> {
+        let analysis = self.worked().analysis.get_or_init(|| {
+            let analyzer = self.analyzer.get_or_init(|| Analyzer::new(self.module));
+            match self.function {
+                Some(function) => analyzer.analyze(function, self.block),
+                None => analyzer.analyze_fragment(self.block),
+            }
+        });
+        analysis.as_ref().map_err(|error| *error)
+    }
+
+    fn worked(&self) -> &Worked<'m> {
+        self.function
+            .map_or(&self.of_fragment, |_| &self.of_function)
+    }
+
     pub(super) fn loop_depth(&self, instruction: Instruction<'m>) -> u32 {
-        let flow = match self.function {
-            Some(function) => self.flow.get_or_init(|| ControlFlow::of(function)),
-            None => self
-                .fragment_flow
-                .get_or_init(|| ControlFlow::of_fragment(self.module)),
+        let flow = match self.worked().analysis.get() {
+            Some(Ok(analysis)) => analysis.data().flow(),
+            _ => self.worked().flow.get_or_init(|| match self.function {
+                Some(function) => ControlFlow::of(function),
+                None => ControlFlow::of_fragment(self.module),
+            }),
         };
         flow.block_of(instruction)
             .map_or(0, |block| flow.loop_depth(block))
+    }
+
+    pub(super) fn ask<T>(
+        &self,
+        instruction: Instruction<'m>,
+        question: fn(&Analysis<'m>, usize) -> Option<T>,
+    ) -> Option<T> {
+        let analysis = self.analysis().ok();
+        let answer = analysis.and_then(|it| question(it, it.data().flow().index_of(instruction)?));
+        let mut given_up = self.given_up.borrow_mut();
+        if answer.is_none()
+            && analysis.is_none_or(Analysis::was_cut_short)
+            && given_up.last() != Some(&self.function)
+        {
+            given_up.push(self.function);
+        }
+        answer
+    }
+
+    pub(super) fn number<T: Into<i64>>(
+        &self,
+        instruction: Instruction<'m>,
+        question: fn(&Analysis<'m>, usize) -> Option<T>,
+    ) -> Option<FactValue> {
+        Some(FactValue::Number(self.ask(instruction, question)?.into()))
     }
 }

@@ -18,6 +18,7 @@ pub use context::Facts;
 pub(crate) use text::Wanted;
 
 use ptx_isa_table::Role;
+use ptx_tree_analysis::Analysis;
 use ptx_tree_records::{FactKind, FactValue, Instruction, OwnFact};
 
 /// One thing that is known of instructions.
@@ -59,6 +60,11 @@ const fn texts(name: &'static str, read: fn(Instruction<'_>, &Wanted) -> Option<
 #[rustfmt::skip]
 const FACTS: &[Fact] = &[
     analysed("loop", FactKind::Number, |facts, it| Some(FactValue::Number(facts.loop_depth(it).into()))),
+    analysed("sectors", FactKind::Number, |facts, it| facts.number(it, Analysis::sectors)),
+    analysed("bank_ways", FactKind::Number, |facts, it| facts.number(it, Analysis::bank_ways)),
+    analysed("stride", FactKind::Number, |facts, it| facts.number(it, Analysis::stride)),
+    analysed("divergent", FactKind::Flag, |facts, it| facts.ask(it, Analysis::divergent).map(FactValue::Flag)),
+    analysed("live", FactKind::Number, |facts, it| facts.number(it, Analysis::live)),
     texts("guard", |it, wanted| Some(wanted.text(it.guard()?.predicate.as_str()))),
     texts("reads", |it, wanted| text::uses(it, Role::Write, wanted)),
     texts("writes", |it, wanted| text::uses(it, Role::Read, wanted)),
