@@ -5,7 +5,8 @@ use super::undeclared::Undeclared;
 use super::{Code, Finding, Options, Severity};
 use foldhash::HashMap;
 use ptx_isa_table::check::{Code as IsaCode, Environment};
-use ptx_isa_table::{Requirement, Target, Version};
+use ptx_isa_table::directive::Availability;
+use ptx_isa_table::{Requirement, Version};
 use ptx_tree_records::{Function, Module, Span};
 use ptx_tree_syntax::Node;
 use std::cell::OnceCell;
@@ -23,12 +24,6 @@ pub(super) struct Context<'m> {
     /// When requirements are gathered rather than judged: each, with its first use.
     pub needs: Option<HashMap<Requirement, Span>>,
 }
-
-/// The lowest version of a feature, and the number of its lowest target or [`ANY_TARGET`].
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Since(pub u8, pub u8, pub u16);
-
-pub(super) const ANY_TARGET: u16 = 0;
 
 impl<'m> Context<'m> {
     pub fn new(module: &'m Module<'m>, options: &Options) -> Self {
@@ -104,37 +99,34 @@ impl<'m> Context<'m> {
     }
 
     /// Notes that the word at `span` needs a version and a target.
-    pub fn require(&mut self, span: Span, since: Since) {
-        self.require_as(None, span, since);
+    pub fn require(&mut self, span: Span, feature: impl Into<Availability>) {
+        self.require_as(None, span, feature.into());
     }
 
     /// As [`Context::require`], for a feature that its spelling does not name.
-    pub fn require_for(&mut self, subject: &str, span: Span, since: Since) {
-        self.require_as(Some(subject), span, since);
+    pub fn require_for(&mut self, subject: &str, span: Span, feature: impl Into<Availability>) {
+        self.require_as(Some(subject), span, feature.into());
     }
 
     fn require_as(
         &mut self,
         subject: Option<&str>,
         span: Span,
-        Since(major, minor, lowest): Since,
+        feature: Availability,
     ) {
-        let needed = Version::new(major, minor);
+        let needed = feature.version;
         if let Some(needs) = &mut self.needs {
-            let target = Target::all().find(|target| target.number() == lowest);
-            needs
-                .entry(Requirement::new(needed, target))
-                .or_insert(span);
+            needs.entry(feature.requirement()).or_insert(span);
         }
         let Environment {
             version, target, ..
         } = self.environment;
         let subject = || subject.map_or_else(|| quoted(self.text(span)), str::to_owned);
-        if let Some(target) = target.filter(|target| target.number() < lowest) {
+        if let Some(target) = target.filter(|own| feature.target.is_some_and(|it| !own.provides(it))) {
             let message = format!("{} is not available on {target}", subject());
             self.report(IsaCode::NeedsTarget, span, message)
-                .help(format!("it needs sm_{lowest} or later"));
-        } else if let Some(version) = version.filter(|version| *version < needed) {
+                .help(format!("it needs {}", feature.requirement().describe_targets()));
+        } else if let Some(version) = version.filter(|version| !version.provides(needed)) {
             let message = format!("{} needs PTX {needed}, not {version}", subject());
             self.report(IsaCode::NeedsVersion, span, message)
                 .help(format!("use `.version {needed}` or later"));
@@ -142,16 +134,14 @@ impl<'m> Context<'m> {
     }
 
     /// Reports the word at `span` if the version no longer has it, and says whether it did.
-    pub fn refuse_since(&mut self, span: Span, major: u8, minor: u8, help: &str) -> bool {
-        let is_removed = self.is_at_least(major, minor);
-        if is_removed {
-            let message = format!(
-                "{} was removed in PTX {major}.{minor}",
-                quoted(self.text(span))
-            );
-            self.report(IsaCode::Removed, span, message).help(help);
-        }
-        is_removed
+    pub fn refuse_if_removed(&mut self, span: Span, feature: impl Into<Availability>) -> bool {
+        let removal = feature.into().removal();
+        let Some((since, advice)) = removal.filter(|it| self.environment.version >= Some(it.0)) else {
+            return false;
+        };
+        let message = format!("{} was removed in PTX {since}", quoted(self.text(span)));
+        self.report(IsaCode::Removed, span, message).help(advice);
+        true
     }
 }
 

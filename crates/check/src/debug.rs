@@ -1,9 +1,10 @@
 //! Debug information and metadata: `.file`, `.loc`, sections and their data.
 
-use super::context::{ANY_TARGET, Since, keyword};
+use super::context::keyword;
 use super::finding::quoted;
 use super::{Code, Context};
 use foldhash::{HashMap, HashSet};
+use ptx_isa_table::directive::{Feature, Keyword};
 use ptx_tree_records::{
     Constant, Datum, Directive, DirectiveKind, Item, Label, Loc, SourcePosition, Span,
 };
@@ -21,10 +22,6 @@ pub(super) struct DebugInfo<'m> {
     metadata: Option<Span>,
 }
 
-fn since(major: u8, minor: u8) -> Since {
-    Since(major, minor, ANY_TARGET)
-}
-
 impl<'m> DebugInfo<'m> {
     pub fn label(&mut self, item: Item<'m>) {
         self.labels.insert(Label::from_item(item).name());
@@ -39,8 +36,8 @@ impl<'m> DebugInfo<'m> {
                 DirectiveKind::File(file) => self.file(file.index, node, context),
                 _ => {}
             },
-            Kind::Section => context.require(keyword(node), since(2, 0)),
-            Kind::SourceSection => context.require(keyword(node), since(9, 4)),
+            Kind::Section => context.require(keyword(node), Keyword::Section),
+            Kind::SourceSection => context.require(keyword(node), Keyword::NvIntermediateSourceSection),
             Kind::MetadataSection => self.metadata(node, context),
             Kind::DwarfDirective => {
                 let word = Span {
@@ -49,7 +46,7 @@ impl<'m> DebugInfo<'m> {
                 };
                 // Such lines come by the thousand.
                 if self.labels.insert("@@DWARF") {
-                    context.refuse_since(word, 2, 0, "write the data in a `.section`");
+                    context.refuse_if_removed(word, Feature::DwarfLine);
                 }
             }
             _ => {}
@@ -70,7 +67,7 @@ impl<'m> DebugInfo<'m> {
                 .fix(folder.span().cover(path.span()), joined);
         }
         if let Some(timestamp) = node.child(Field::Timestamp) {
-            context.require_for("a timestamp in `.file`", timestamp.span(), since(3, 2));
+            context.require_for("a timestamp in `.file`", timestamp.span(), Feature::FileTimestamp);
         }
         let span = node.child(Field::Index).unwrap_or(node).span();
         if let Some(first) = self.files.insert(index, span) {
@@ -86,13 +83,13 @@ impl<'m> DebugInfo<'m> {
 
     fn loc(&mut self, loc: Loc<'m>, node: Node<'m>, context: &mut Context<'_>) {
         if loc.intermediate {
-            context.require(keyword(node), since(9, 4));
+            context.require(keyword(node), Keyword::LocIntermediate);
         }
         match (loc.function_name, loc.inlined_at) {
             (None, None) => {}
             (Some(function), Some(position)) => {
                 let inlined_at = node.child(Field::InlinedAt).unwrap_or(node);
-                context.require(keyword(inlined_at), since(7, 0));
+                context.require(keyword(inlined_at), Keyword::InlinedAt);
                 self.function_names
                     .entry(function.name.as_str())
                     .or_insert(function.name.span());
@@ -121,6 +118,9 @@ impl<'m> DebugInfo<'m> {
                     "a module has only one `.metadata_section`",
                 )
                 .related(first, "the first is here");
+        }
+        for domain in section.children_of(Kind::MetadataDomain) {
+            context.require(keyword(domain), Keyword::MetadataDomain);
         }
         let number = |node| Constant::evaluate(node).ok().and_then(Constant::as_u64);
         let mut indices = HashMap::default();
@@ -188,7 +188,7 @@ fn data(directive: Directive<'_>, context: &mut Context<'_>) {
             Datum::Constant(constant) => {
                 let value = constant.as_integer().unwrap_or_default();
                 if value < 0 {
-                    context.require_for("a negative number in a section", span, since(7, 5));
+                    context.require_for("a negative number in a section", span, Feature::NegativeDatum);
                 }
                 if bits > 16 || (-1 << (bits - 1)..1 << bits).contains(&value) {
                     continue;
@@ -200,10 +200,10 @@ fn data(directive: Directive<'_>, context: &mut Context<'_>) {
                 "an address takes a directive of its own".to_owned()
             }
             Datum::Difference(..) => {
-                return context.require_for("a difference of labels", span, since(7, 5));
+                return context.require_for("a difference of labels", span, Feature::LabelDifference);
             }
             Datum::Symbol(symbol) if symbol.offset != 0 => {
-                return context.require_for("an offset in a section", span, since(3, 2));
+                return context.require_for("an offset in a section", span, Feature::SectionOffset);
             }
             _ => return,
         };

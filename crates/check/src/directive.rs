@@ -1,31 +1,25 @@
 //! Pragmas, and the lists and prototypes of indirect branches and calls.
 
-use super::context::{ANY_TARGET, Since, keyword};
+use super::context::keyword;
 use super::finding::quoted;
 use super::walk::Place;
 use super::{Code, Context, parameter, tuning, undeclared};
+use ptx_isa_table::directive::{self, Keyword};
 use ptx_tree_records::{Declaration, Directive, DirectiveKind, FunctionKind, Name};
 use ptx_tree_syntax::{Field, Kind, Node};
 
-/// The pragmas that belong to a function, and whether each takes a value. ptxas has others that
-/// it does not document, so an unknown one passes.
-const FUNCTION_PRAGMAS: [(&str, bool, Since); 3] = [
-    ("used_bytes_mask", true, Since(8, 3, ANY_TARGET)),
-    ("enable_smem_spilling", false, Since(1, 0, ANY_TARGET)),
-    ("frequency", true, Since(9, 0, ANY_TARGET)),
-];
-
+/// ptxas has pragmas that it does not document, so an unknown one passes.
 pub(super) fn pragma(node: Node<'_>, place: Place, context: &mut Context<'_>) {
-    context.require(keyword(node), Since(2, 0, ANY_TARGET));
+    context.require(keyword(node), Keyword::Pragma);
     for string in node.children_of(Kind::String) {
         let mut words = string.text().trim_matches('"').split_ascii_whitespace();
-        let first = words.next();
-        let Some(&(name, takes_value, since)) =
-            FUNCTION_PRAGMAS.iter().find(|it| Some(it.0) == first)
-        else {
+        let pragma = words.next().and_then(Keyword::from_name);
+        let is_local = pragma.is_some_and(|it| it.stands_in(directive::Place::FunctionPragma));
+        let Some(pragma) = pragma.filter(|it| is_local || it.stands_in(directive::Place::Pragma)) else {
             continue;
         };
-        if place == Place::Module {
+        let (name, takes_value) = (pragma.name(), !pragma.values().contains(&0));
+        if is_local && place == Place::Module {
             let message = format!("the pragma `{name}` cannot stand outside a function");
             context.report(Code::MisplacedStatement, string.span(), message);
         } else if takes_value && words.next().is_none() {
@@ -35,7 +29,7 @@ pub(super) fn pragma(node: Node<'_>, place: Place, context: &mut Context<'_>) {
                 format!("the pragma `{name}` takes a value"),
             );
         } else {
-            context.require(string.span(), since);
+            context.require(string.span(), pragma);
         }
     }
 }
@@ -49,7 +43,7 @@ pub(super) fn list<'m>(directive: Directive<'m>, context: &mut Context<'m>) {
         .span();
     match directive.kind() {
         DirectiveKind::BranchTargets(_, labels) => {
-            context.require(word, Since(6, 0, 30));
+            context.require(word, Keyword::Branchtargets);
             for (label, count) in labels {
                 match count {
                     Some(count) => label_range(directive, label, count, context),
@@ -58,13 +52,13 @@ pub(super) fn list<'m>(directive: Directive<'m>, context: &mut Context<'m>) {
             }
         }
         DirectiveKind::CallTargets(_, functions) => {
-            context.require(word, Since(2, 1, 20));
+            context.require(word, Keyword::Calltargets);
             functions
                 .into_iter()
                 .for_each(|name| target(directive, name, "function", context));
         }
         DirectiveKind::CallPrototype(_, signature) => {
-            context.require(word, Since(2, 1, 20));
+            context.require(word, Keyword::Callprototype);
             if let Some(name) = node
                 .children_of(Kind::Identifier)
                 .find(|it| it.field() != Field::Name)

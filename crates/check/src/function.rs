@@ -1,12 +1,13 @@
 //! Function headers: how prototypes, definitions and aliases agree.
 
-use super::context::{ANY_TARGET, Since, keyword};
+use super::context::keyword;
 use super::finding::{counted, quoted};
 use super::parameter::form;
 use super::variable::{self, Fault, ensure};
 use super::walk::Place;
 use super::{Code, Context, directive, parameter, tuning, undeclared};
 use foldhash::HashMap;
+use ptx_isa_table::directive::{Feature, Keyword};
 use ptx_tree_records::{
     Declaration, Directive, DirectiveKind, Function, FunctionKind, Linkage, Name, Signature, Span,
 };
@@ -86,7 +87,7 @@ impl<'m> Functions<'m> {
         let DirectiveKind::Alias(alias, target) = directive.kind() else {
             return;
         };
-        context.require(keyword(directive.syntax()), Since(6, 3, 30));
+        context.require(keyword(directive.syntax()), Keyword::Alias);
         let mut func = |name: Name<'m>| match name.resolve() {
             Some(Declaration::Function(it)) if it.kind() == FunctionKind::Func => Some(it),
             Some(other) => {
@@ -182,7 +183,7 @@ fn header(function: Function<'_>, context: &mut Context<'_>) -> Result<(), Fault
     let linkage = keyword(node);
     match function.linkage() {
         Some(Linkage::Common) => ensure(false, linkage, "a function cannot be `.common`")?,
-        Some(Linkage::Weak) => context.require(linkage, Since(3, 1, ANY_TARGET)),
+        Some(Linkage::Weak) => context.require(linkage, Keyword::Weak),
         Some(Linkage::Extern) => {
             ensure(
                 function.body().is_none(),
@@ -197,7 +198,7 @@ fn header(function: Function<'_>, context: &mut Context<'_>) -> Result<(), Fault
             context.require_for(
                 "a kernel's parameter list",
                 keyword(list),
-                Since(1, 4, ANY_TARGET),
+                Feature::KernelParameterList,
             );
         }
         parameter::kernel_bytes(function, context);

@@ -1,19 +1,14 @@
 //! `.version`, `.target` and `.address_size`: their order and their values.
 
-use super::context::{ANY_TARGET, Since, keyword};
+use super::context::keyword;
 use super::finding::{one_of, quoted};
 use super::{Code, Context, Severity};
 use ptx_isa_table::check::Code as IsaCode;
 use ptx_isa_table::{Target, Version, nearest_spelling};
+use ptx_isa_table::directive::{Keyword, Place};
 use ptx_tree_records::{Constant, Item, Span};
 use ptx_tree_syntax::{Field, Kind, Node};
 
-const OPTIONS: [(&str, Since); 4] = [
-    ("debug", Since(3, 0, ANY_TARGET)),
-    ("map_f64_to_f32", Since(1, 0, ANY_TARGET)),
-    ("texmode_independent", Since(1, 5, ANY_TARGET)),
-    ("texmode_unified", Since(1, 0, ANY_TARGET)),
-];
 /// Targets from here on are served only by a ptxas that has dropped 32-bit addresses.
 const FIRST_64_BIT_TARGET: u16 = 75;
 
@@ -97,26 +92,26 @@ impl Header {
             let is_first = self.target.replace(node.span()).is_none();
             match (
                 text.parse::<Target>(),
-                OPTIONS.iter().find(|(name, _)| *name == text),
+                Keyword::all_in(Place::Target).find(|option| option.name() == text),
             ) {
                 (Ok(target), _) => architecture(target, span, context),
                 (_, Some(_)) if is_first => {
                     let message = "`.target` must start with an architecture, such as `sm_80`";
                     context.report(Code::Header, span, message);
                 }
-                (_, Some(&(_, since))) => {
-                    context.require(span, since);
-                    self.option(span, context);
+                (_, Some(option)) => {
+                    context.require(span, option);
+                    self.option(option, span, context);
                 }
                 _ => unknown_target(span, context),
             }
         }
     }
 
-    fn option(&mut self, span: Span, context: &mut Context<'_>) {
-        match context.text(span) {
-            "debug" => self.debug = Some(span),
-            "map_f64_to_f32" => {
+    fn option(&mut self, option: Keyword, span: Span, context: &mut Context<'_>) {
+        match option {
+            Keyword::Debug => self.debug = Some(span),
+            Keyword::MapF64ToF32 => {
                 if let Some(target) = context.environment.target.filter(|it| it.number() >= 13) {
                     let message = format!("`map_f64_to_f32` is not available on {target}");
                     context
@@ -125,9 +120,9 @@ impl Header {
                 }
             }
             mode => {
-                context.has_samplers = mode == "texmode_independent";
+                context.has_samplers = mode == Keyword::TexmodeIndependent;
                 let other = self.texture_mode.replace(span);
-                if let Some(other) = other.filter(|other| context.text(*other) != mode) {
+                if let Some(other) = other.filter(|other| context.text(*other) != mode.name()) {
                     context
                         .report(Code::Header, span, "a module has only one texture mode")
                         .related(other, "the other is here");
@@ -223,15 +218,14 @@ fn architecture(written: Target, span: Span, context: &mut Context<'_>) {
     } else {
         written
     };
-    let Version { major, minor } = named.lowest_version();
-    context.require_for(&format!("`{named}`"), span, Since(major, minor, ANY_TARGET));
+    context.require_for(&format!("`{named}`"), span, named);
 }
 
 fn unknown_target(span: Span, context: &mut Context<'_>) {
     let text = context.text(span);
     let targets: Vec<_> = Target::all().map(|target| target.to_string()).collect();
-    let options = OPTIONS.map(|(name, _)| name);
-    let nearest = nearest_spelling(text, targets.iter().map(String::as_str).chain(options));
+    let options = Vec::from_iter(Keyword::all_in(Place::Target).map(Keyword::name));
+    let nearest = nearest_spelling(text, targets.iter().map(String::as_str).chain(options.iter().copied()));
     let finding = context.report_unknown(
         Code::Header,
         span,
@@ -250,7 +244,7 @@ fn unknown_target(span: Span, context: &mut Context<'_>) {
 }
 
 fn address_size(node: Node<'_>, context: &mut Context<'_>) {
-    context.require(keyword(node), Since(2, 3, ANY_TARGET));
+    context.require(keyword(node), Keyword::AddressSize);
     let Some(size) = node.child(Field::Size) else {
         return;
     };

@@ -1,10 +1,11 @@
 //! Initial values, against the type and sizes of their variable.
 
-use super::context::{ANY_TARGET, Since, keyword};
+use super::context::keyword;
 use super::finding::{counted, one_of, quoted};
 use super::variable::is_opaque;
 use super::{Code, Context, literal, undeclared};
 use ptx_isa_table::{StateSpace, Type, TypeClass, nearest_spelling};
+use ptx_isa_table::directive::{Feature, Keyword};
 use ptx_tree_records::{Constant, Declaration, FunctionKind, Span, Variable};
 use ptx_tree_syntax::{Field, Kind, Node};
 
@@ -158,7 +159,7 @@ impl<'m> Values<'_, 'm> {
     fn mask(&mut self, node: Node<'m>) -> Option<()> {
         let (mask, value) = (node.child(Field::Mask)?, node.child(Field::Value)?);
         self.context
-            .require_for("a mask", mask.span(), Since(7, 1, ANY_TARGET));
+            .require_for("a mask", mask.span(), Feature::InitializerMask);
         let bits = Constant::evaluate(mask).ok()?.as_u64()?;
         if !(0..8).any(|byte| bits == 0xFF << (8 * byte)) {
             return self.fail(
@@ -178,7 +179,7 @@ impl<'m> Values<'_, 'm> {
         let base = node.child(Field::Base).unwrap_or(node);
         let name = base.child(Field::Name).unwrap_or(base).span();
         if base.kind() == Kind::GenericAddress {
-            self.context.require(keyword(base), Since(3, 1, ANY_TARGET));
+            self.context.require(keyword(base), Keyword::Generic);
         }
         let scope = self.variable.scope();
         match scope.resolve(self.context.text(name)) {
@@ -196,9 +197,11 @@ impl<'m> Values<'_, 'm> {
             }
             Some(Declaration::Function(function)) if function.kind() == FunctionKind::Entry => {
                 self.context
-                    .require_for("a kernel's address", name, Since(3, 1, ANY_TARGET));
+                    .require_for("a kernel's address", name, Feature::KernelAddress);
             }
-            Some(Declaration::Function(_)) => {}
+            Some(Declaration::Function(_)) => {
+                self.context.require_for("a function's address", name, Feature::FunctionAddress);
+            }
             Some(_) => {
                 let message =
                     "only a function or a `.global` or `.const` variable has a fixed address";

@@ -1,9 +1,10 @@
 //! The parameters and results of kernels, functions and prototypes.
 
-use super::context::{ANY_TARGET, Since, keyword};
+use super::context::keyword;
 use super::variable::{self, Fault, ensure, is_opaque, is_unsized, name_of, word};
 use super::{Code, Context};
 use ptx_isa_table::{StateSpace, Type};
+use ptx_isa_table::directive::{Feature, Keyword};
 use ptx_tree_records::{Declaration, Function, FunctionKind, Parameter, Signature, Span, Variable};
 use ptx_tree_syntax::{Field, Kind, Node};
 
@@ -29,7 +30,7 @@ pub(super) fn kernel_bytes(kernel: Function<'_>, context: &mut Context<'_>) {
         }
         _ => {
             let subject = format!("a parameter list of more than {small} bytes");
-            context.require_for(&subject, name_of(first.variable), Since(8, 1, 70));
+            context.require_for(&subject, name_of(first.variable), Feature::LargeParameterList);
         }
     }
 }
@@ -113,7 +114,7 @@ fn qualifiers(
         keyword(pointer),
         "`.ptr` is for a kernel's parameters",
     )?;
-    context.require(keyword(pointer), Since(2, 2, ANY_TARGET));
+    context.require(keyword(pointer), Keyword::Ptr);
     let known = [
         ".const",
         ".global",
@@ -176,7 +177,7 @@ fn func_parameter(
         space,
         "a parameter must be `.reg` or `.param`",
     )?;
-    context.require_for("a function's `.param` parameter", space, Since(2, 0, 20));
+    context.require_for("a function's `.param` parameter", space, Feature::ParamParameter);
     if is_unsized(variable) {
         ensure(
             is_last,
@@ -186,7 +187,7 @@ fn func_parameter(
         context.require_for(
             "an array parameter without a size",
             dimension(variable),
-            Since(6, 0, 30),
+            Feature::UnsizedParameter,
         );
     }
     variable::parameter_alignment(variable)

@@ -1,69 +1,13 @@
 //! The directives between a function's parameters and its body.
 
-use super::context::{ANY_TARGET, Since, keyword};
+use super::context::keyword;
 use super::finding::{counted, one_of, quoted};
 use super::{Code, Context};
 use ptx_isa_table::nearest_spelling;
+use ptx_isa_table::directive::{Keyword, Place};
 use ptx_tree_records::{Constant, FunctionDirective, FunctionKind, Signature};
 use ptx_tree_syntax::{Field, Kind, Node};
-use std::ops::RangeInclusive;
 
-struct Rule {
-    name: &'static str,
-    on_kernel: bool,
-    /// Its place among the directives of a `.func`, if it may be one.
-    on_func: Option<u8>,
-    values: RangeInclusive<usize>,
-    may_be_zero: bool,
-    since: Since,
-}
-
-const fn kernel(name: &'static str, most: usize, may_be_zero: bool, since: Since) -> Rule {
-    let values = (most > 0) as usize..=most;
-    Rule {
-        name,
-        on_kernel: true,
-        on_func: None,
-        values,
-        may_be_zero,
-        since,
-    }
-}
-
-const fn func(name: &'static str, order: u8, most: usize, since: Since) -> Rule {
-    Rule {
-        on_kernel: false,
-        on_func: Some(order),
-        ..kernel(name, most, true, since)
-    }
-}
-
-/// The directives of a `.func` up to this place may also stand on a prototype.
-const LAST_OF_PROTOTYPE: u8 = 1;
-
-#[rustfmt::skip]
-const RULES: [Rule; 15] = [
-    kernel(".maxnreg", 1, false, Since(1, 3, ANY_TARGET)),
-    kernel(".maxntid", 3, false, Since(1, 3, ANY_TARGET)),
-    kernel(".reqntid", 3, false, Since(2, 1, ANY_TARGET)),
-    kernel(".minnctapersm", 1, false, Since(2, 0, ANY_TARGET)),
-    kernel(".maxnctapersm", 1, false, Since(1, 3, ANY_TARGET)),
-    kernel(".reqnctapercluster", 3, true, Since(7, 8, 90)),
-    kernel(".explicitcluster", 0, true, Since(7, 8, 90)),
-    kernel(".maxclusterrank", 1, true, Since(7, 8, 90)),
-    kernel(".blocksareclusters", 0, true, Since(9, 0, 90)),
-    kernel(".minperctamemory", 1, true, Since(9, 4, 80)),
-    func(".noreturn", 0, 0, Since(6, 4, 30)),
-    func(".abi_preserve", 1, 1, Since(9, 0, 80)),
-    func(".abi_preserve_control", 1, 1, Since(9, 0, 80)),
-    Rule { on_func: Some(2), ..kernel(".local_maxnreg", 1, false, Since(8, 8, ANY_TARGET)) },
-    Rule { on_func: Some(3), ..kernel(".language", usize::MAX, true, Since(9, 2, ANY_TARGET)) },
-];
-
-const CONFLICTS: [(&str, &str); 2] = [
-    (".maxntid", ".reqntid"),
-    (".reqnctapercluster", ".maxclusterrank"),
-];
 const LANGUAGES: [&str; 9] = [
     "unknown",
     "ptx",
@@ -78,7 +22,7 @@ const LANGUAGES: [&str; 9] = [
 const LAST_LANGUAGE_NUMBER: u64 = 10;
 
 pub(super) fn is_directive(word: &str) -> bool {
-    RULES.iter().any(|rule| rule.name == word)
+    Keyword::from_name(word).is_some_and(Keyword::is_function_directive)
 }
 
 pub(super) fn check(
@@ -87,75 +31,74 @@ pub(super) fn check(
     has_body: bool,
     context: &mut Context<'_>,
 ) {
-    let mut seen: Vec<(&Rule, FunctionDirective<'_>)> = Vec::new();
+    let mut seen: Vec<(Keyword, FunctionDirective<'_>)> = Vec::new();
     for directive in signature.directives() {
         let (name, word) = (directive.name(), keyword(directive.syntax()));
-        let Some(rule) = RULES.iter().find(|rule| rule.name == name) else {
-            let nearest = nearest_spelling(name, RULES.iter().map(|rule| rule.name));
+        let Some(rule) = Keyword::from_name(name).filter(|it| it.is_function_directive()) else {
+            let known = Keyword::ALL.iter().filter(|it| it.is_function_directive());
+            let nearest = nearest_spelling(name, known.map(|it| it.name()));
             let message = format!("unknown directive {}", quoted(name));
             context
                 .report_unknown(Code::InvalidDirective, word, message)
                 .suggest(nearest);
             continue;
         };
-        let misplaced = match (kind, rule.on_func) {
-            (FunctionKind::Entry, _) if !rule.on_kernel => Some("is for a `.func`, not a kernel"),
-            (FunctionKind::Func, None) => Some("is for a kernel, not a `.func`"),
-            (_, order) if !has_body && order.is_none_or(|order| order > LAST_OF_PROTOTYPE) => {
+        let misplaced = match kind {
+            FunctionKind::Entry if !rule.stands_in(Place::Kernel) => Some("is for a `.func`, not a kernel"),
+            FunctionKind::Func if !rule.stands_in(Place::Func) => Some("is for a kernel, not a `.func`"),
+            _ if !has_body && !rule.stands_in(Place::Prototype) => {
                 Some("is for a definition, and this has no body")
             }
-            _ if name == ".noreturn" && signature.results().next().is_some() => {
+            _ if rule == Keyword::Noreturn && signature.results().next().is_some() => {
                 Some("is for a function without a result")
             }
             _ => None,
         };
         let clash = seen
             .iter()
-            .find_map(|(other, earlier)| Some((clash(other, rule, kind)?, *earlier)));
+            .find_map(|(other, earlier)| Some((clash(*other, rule, kind)?, *earlier)));
         if let Some(reason) = misplaced {
             context.report(Code::InvalidDirective, word, format!("`{name}` {reason}"));
         } else if let Some((message, earlier)) = clash {
             context
                 .report(Code::InvalidDirective, word, message)
                 .related(earlier.span(), "the other is here");
-        } else if name != ".maxnctapersm"
-            || !context.refuse_since(word, 2, 1, "use `.minnctapersm`")
-        {
-            context.require(word, rule.since);
+        } else if !context.refuse_if_removed(word, rule) {
+            context.require(word, rule);
             values(directive, rule, context);
         }
-        if seen.iter().all(|(other, _)| other.name != name) {
+        if seen.iter().all(|(other, _)| *other != rule) {
             seen.push((rule, directive));
         }
     }
-    let find = |name| seen.iter().find(|(rule, _)| rule.name == name);
+    let find = |wanted| seen.iter().find(|(rule, _)| *rule == wanted);
     if let Some((_, directive)) =
-        find(".blocksareclusters").filter(|_| kind == FunctionKind::Entry && has_body)
-        && find(".reqntid").and(find(".reqnctapercluster")).is_none()
+        find(Keyword::Blocksareclusters).filter(|_| kind == FunctionKind::Entry && has_body)
+        && find(Keyword::Reqntid).and(find(Keyword::Reqnctapercluster)).is_none()
     {
         let message = "`.blocksareclusters` needs `.reqntid` and `.reqnctapercluster`";
         context.report(Code::InvalidDirective, directive.span(), message);
     }
 }
 
-fn clash(earlier: &Rule, later: &Rule, kind: FunctionKind) -> Option<String> {
-    let (a, b) = (earlier.name, later.name);
+fn clash(earlier: Keyword, later: Keyword, kind: FunctionKind) -> Option<String> {
+    let (a, b) = (earlier.name(), later.name());
     match kind {
-        FunctionKind::Entry => (CONFLICTS.contains(&(a, b)) || CONFLICTS.contains(&(b, a)))
+        FunctionKind::Entry => earlier.excludes(later)
             .then(|| format!("`{b}` and `{a}` exclude each other")),
         FunctionKind::Func if a == b => Some(format!("`{b}` is given twice")),
         FunctionKind::Func => {
-            (earlier.on_func > later.on_func).then(|| format!("`{b}` must precede `{a}`"))
+            later.precedes(earlier).then(|| format!("`{b}` must precede `{a}`"))
         }
     }
 }
 
-fn values(directive: FunctionDirective<'_>, rule: &Rule, context: &mut Context<'_>) {
-    let (name, span) = (rule.name, directive.span());
+fn values(directive: FunctionDirective<'_>, rule: Keyword, context: &mut Context<'_>) {
+    let (name, span) = (rule.name(), directive.span());
     let given = directive.syntax().children_in(Field::Value);
-    let is_language = name == ".language";
-    let fault = if !rule.values.contains(&given.clone().count()) {
-        match *rule.values.end() {
+    let is_language = rule == Keyword::Language;
+    let fault = if !rule.values().contains(&given.clone().count()) {
+        match *rule.values().end() {
             _ if is_language => "takes at least one name".to_owned(),
             0 => "takes no value".to_owned(),
             1 => "takes one number".to_owned(),
@@ -165,7 +108,7 @@ fn values(directive: FunctionDirective<'_>, rule: &Rule, context: &mut Context<'
         return given.for_each(|value| language(value, context));
     } else if directive.strings().next().is_some() {
         "takes numbers, not strings".to_owned()
-    } else if !rule.may_be_zero && directive.values().any(|value| value == 0) {
+    } else if rule.needs_positive_values() && directive.values().any(|value| value == 0) {
         "must be above zero".to_owned()
     } else if directive.values().any(|value| value > u32::MAX.into()) {
         "must fit in 32 bits".to_owned()

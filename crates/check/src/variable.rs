@@ -1,10 +1,11 @@
 //! Declarations of variables and parameters.
 
-use super::context::{ANY_TARGET, Since, keyword};
+use super::context::keyword;
 use super::finding::{one_of, quoted};
 use super::walk::Place;
 use super::{Code, Context, initializer};
 use ptx_isa_table::{StateSpace, Type, TypeClass, nearest_spelling};
+use ptx_isa_table::directive::{self, Feature, Keyword};
 use ptx_tree_records::{Constant, FunctionKind, Linkage, Span, Variable};
 use ptx_tree_syntax::{Field, Kind, Node};
 
@@ -120,9 +121,9 @@ pub(super) fn storage(variable: Variable<'_>, context: &mut Context<'_>) -> Resu
         return Err(undeclarable(variable, type_word, context.text(type_word)));
     };
     match ty {
-        Type::B128 => context.require(type_word, Since(8, 3, 70)),
-        Type::F16x2 => context.require(type_word, Since(4, 2, 53)),
-        _ if is_opaque(variable) => context.require(type_word, Since(1, 5, ANY_TARGET)),
+        Type::B128 => context.require(type_word, Feature::B128Variable),
+        Type::F16x2 => context.require(type_word, Feature::F16x2Variable),
+        _ if is_opaque(variable) => context.require(type_word, Feature::OpaqueVariable),
         _ => {}
     }
     if ty == Type::Samplerref && !context.has_samplers {
@@ -221,14 +222,10 @@ fn bank(variable: Variable<'_>, context: &mut Context<'_>) -> Result<(), Fault> 
         bank,
         "an array's size follows its name",
     )?;
-    if context.refuse_since(
-        word(variable, Field::Space).cover(bank),
-        2,
-        2,
-        "leave out the bank",
-    ) {
+    if context.refuse_if_removed(word(variable, Field::Space).cover(bank), Feature::ConstantBank) {
         return Ok(());
     }
+    context.require_for("a constant bank", bank, Feature::ConstantBank);
     ensure(
         variable.bank().is_some_and(|it| it <= 10),
         bank,
@@ -262,7 +259,7 @@ pub(super) fn attributes(
                     span,
                     "only a `.global` variable can be `.managed`",
                 )?;
-                context.require(name, Since(4, 0, 30));
+                context.require(name, Keyword::Managed);
             }
             ".unified" => {
                 ensure(
@@ -276,10 +273,10 @@ pub(super) fn attributes(
                     span,
                     "only a `.global` variable can be `.unified`",
                 )?;
-                context.require(name, Since(8, 0, 90));
+                context.require(name, Keyword::Unified);
             }
             other => {
-                let nearest = nearest_spelling(other, [".managed", ".unified"]);
+                let nearest = nearest_spelling(other, Keyword::all_in(directive::Place::Attribute).map(Keyword::name));
                 let message = format!("unknown attribute {}", quoted(other));
                 context
                     .report_unknown(Code::InvalidDeclaration, name, message)
@@ -309,9 +306,9 @@ fn placement(variable: Variable<'_>, place: Place, context: &mut Context<'_>) ->
                 linkage,
                 "only a `.global` variable can be `.common`",
             )?;
-            context.require(linkage, Since(5, 0, ANY_TARGET));
+            context.require(linkage, Keyword::Common);
         }
-        Some(Linkage::Weak) => context.require(linkage, Since(3, 1, ANY_TARGET)),
+        Some(Linkage::Weak) => context.require(linkage, Keyword::Weak),
         _ => {}
     }
     if is_opaque(variable) {
@@ -337,13 +334,13 @@ fn placement(variable: Variable<'_>, place: Place, context: &mut Context<'_>) ->
                 context.require_for(
                     "a `.param` variable in a body",
                     space,
-                    Since(2, 0, ANY_TARGET),
+                    Feature::ParamVariable,
                 );
             }
             parameter_alignment(variable)
         }
         Some(StateSpace::Tex)
-            if !context.refuse_since(space, 1, 5, "declare it `.global .texref`") =>
+            if !context.refuse_if_removed(space, Keyword::Tex) =>
         {
             ensure(
                 at_module,

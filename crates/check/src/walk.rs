@@ -1,6 +1,6 @@
 //! One pass over the statements: says which stand in the wrong place, and hands on the rest.
 
-use super::context::{ANY_TARGET, Since, keyword};
+use super::context::keyword;
 use super::debug::{self, DebugInfo};
 use super::finding::quoted;
 use super::function::Functions;
@@ -8,6 +8,7 @@ use super::header::Header;
 use super::instruction::Instructions;
 use super::variable::Variables;
 use super::{Code, Context, directive, duplicate, literal, spelling};
+use ptx_isa_table::directive::Feature;
 use ptx_tree_records::{ByShape, Directive, Function, FunctionKind, Instruction, Item, Span};
 use ptx_tree_syntax::{Field, Kind};
 
@@ -133,7 +134,7 @@ impl<'m> Walk<'m> {
             }
             Kind::Label if place == Place::Section => {
                 let subject = "a label in a section";
-                context.require_for(subject, keyword(item.node()), Since(7, 0, ANY_TARGET));
+                context.require_for(subject, keyword(item.node()), Feature::SectionLabel);
                 self.debug.label(item);
             }
             Kind::PragmaDirective => directive::pragma(item.node(), place, context),

@@ -1,43 +1,12 @@
 //! What could be typed next.
 
 use super::hover::declaration_text;
-use ptx_isa_table::{self as isa, Opcode, SpecialRegister, StateSpace, Type};
+use ptx_isa_table::directive::{Availability, Keyword, Place};
+use ptx_isa_table::{self as isa, Opcode, SpecialRegister, StateSpace, Target, Type};
 use ptx_tree_records::{Declaration, Span};
 
 /// How many registers of one range are offered.
 const RANGE_MEMBERS: u64 = 16;
-
-const DIRECTIVES: &[&str] = &[
-    ".version",
-    ".target",
-    ".address_size",
-    ".visible",
-    ".extern",
-    ".weak",
-    ".common",
-    ".entry",
-    ".func",
-    ".reg",
-    ".param",
-    ".global",
-    ".const",
-    ".shared",
-    ".local",
-    ".align",
-    ".pragma",
-    ".alias",
-    ".file",
-    ".loc",
-    ".section",
-    ".maxntid",
-    ".reqntid",
-    ".minnctapersm",
-    ".maxnreg",
-    ".noreturn",
-    ".branchtargets",
-    ".calltargets",
-    ".callprototype",
-];
 
 /// The choices at one place.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -103,15 +72,22 @@ pub(super) fn at<'m>(
     if line.contains("//") || line.matches('"').count() % 2 == 1 {
         // In a comment or a string.
     } else if typed.starts_with('.') && first_word.unwrap_or(word).starts_with('.') {
-        let types = Type::ALL
-            .iter()
-            .filter(|_| first_word.is_some() || !head.is_empty());
-        for text in DIRECTIVES
-            .iter()
-            .map(|&name| name.to_owned())
-            .chain(types.map(|ty| format!(".{}", ty.name())))
-        {
-            offer(&text, CompletionKind::Directive, &String::new);
+        // Within a statement, `.b32` is a type rather than a list of data.
+        let is_inside = first_word.is_some() || !head.is_empty();
+        for ty in Type::ALL.iter().filter(|_| is_inside) {
+            offer(&format!(".{ty}"), CompletionKind::Directive, &|| ty.summary().to_owned());
+        }
+        let is_current = |keyword: &&Keyword| Availability::from(**keyword).removal().is_none();
+        for keyword in Keyword::ALL.iter().filter(is_current) {
+            offer(keyword.name(), CompletionKind::Directive, &|| keyword.summary().to_owned());
+        }
+    } else if first_word == Some(Keyword::Target.name()) {
+        for target in Target::all() {
+            let since = || format!("Needs PTX {}.", target.lowest_version());
+            offer(&target.to_string(), CompletionKind::Directive, &since);
+        }
+        for option in Keyword::all_in(Place::Target) {
+            offer(option.name(), CompletionKind::Directive, &|| option.summary().to_owned());
         }
     } else if typed.starts_with('.') && first_word.is_none() {
         for choice in isa::complete(head) {

@@ -60,10 +60,8 @@ struct Effect {
 }
 
 /// The variant that the next word names.
-fn one_of(words: &[&str], cursor: &mut Cursor) -> Result<Code> {
-    let word = words.iter().find(|word| cursor.take(word));
-    word.map(|word| variant(word))
-        .ok_or_else(|| cursor.expected(&format!("one of {}", words.join(", "))))
+fn one_of(words: &[&'static str], cursor: &mut Cursor) -> Result<Code> {
+    cursor.one_of(words).map(variant)
 }
 
 impl FormCompiler<'_> {

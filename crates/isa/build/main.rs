@@ -1,6 +1,7 @@
 //! Compiles `table/*.isa`, whose notation `table/README.md` describes, into static Rust data.
 
 mod condition;
+mod directive;
 mod effect;
 mod form;
 mod operand;
@@ -18,7 +19,8 @@ use tokens::{Cursor, Line, Result, Token};
 
 /// Read first, because every other file builds on them.
 const SHARED_FILES: [&str; 2] = ["targets.isa", "common.isa"];
-const DECLARATIONS: [&str; 6] = [
+const DECLARATIONS: [&str; 8] = [
+"keyword","feature",
     "family",
     "type",
     "target",
@@ -34,6 +36,7 @@ fn main() {
         Ok(out) => {
             let write = |name, text| fs::write(Path::new(&folder).join(name), text).unwrap();
             write("enums.rs", out.enums());
+            write("directives.rs", out.directive_enums());
             write("arrays.rs", out.arrays());
         }
         Err(problem) => println!("cargo::error={problem}"),
@@ -164,6 +167,8 @@ fn declare(
                 },
             ));
         }
+        "keyword" => directive::declare_keywords(cursor, out)?,
+        "feature" => directive::declare_feature(cursor, out)?,
         "target" => declare_target(cursor, out)?,
         "special" => declare_special_registers(cursor, out)?,
         "ignored" => declare_ignored(cursor, out)?,

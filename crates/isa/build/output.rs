@@ -56,6 +56,8 @@ pub struct Output {
     /// The words that an opcode lets pass when it is the whole name.
     pub ignored_by: BTreeMap<String, Vec<Code>>,
     pub types: Vec<(String, TypeRow)>,
+    pub keywords: Vec<Entry>,
+    pub features: Vec<Entry>,
     pub families: BTreeSet<String>,
     /// Each target's name, expression and lowest version.
     pub targets: Vec<(String, Code, Code)>,
@@ -65,13 +67,39 @@ pub struct Output {
     pub forms: BTreeMap<String, Vec<(Code, String)>>,
 }
 
-/// `b6x16_p32` as `B6x16P32`.
+/// A member of a generated enum, with its entry in the array that the enum indexes.
+pub struct Entry {
+    name: String,
+    summary: String,
+    row: Code,
+}
+
+impl Entry {
+    pub fn new(name: &str, summary: &str, row: Code) -> Self {
+        let (name, summary) = (name.to_owned(), summary.to_owned());
+        Self { name, summary, row }
+    }
+}
+
+/// `b6x16_p32` as `B6x16P32`, `.L2::128B` as `L2_128B` and `.2d` as `_2d`.
 pub fn variant(name: &str) -> String {
-    let capitalize = |part: &str| part[..1].to_uppercase() + &part[1..];
-    name.trim_start_matches('.')
-        .split('_')
-        .map(capitalize)
-        .collect()
+    let mut variant = String::new();
+    for part in name.split(['.', '_', ':']).filter(|part| !part.is_empty()) {
+        let is_digit = |letter: char| letter.is_ascii_digit();
+        if part.starts_with(is_digit) && variant.chars().last().is_none_or(is_digit) {
+            variant.push('_');
+        }
+        variant += &(part[..1].to_uppercase() + &part[1..]);
+    }
+    variant
+}
+
+fn declare_enum(out: &mut String, doc: &str, name: &str, members: Vec<(&str, String)>) {
+    writeln!(out, "spelled! {{ #[doc = {doc:?}] #[non_exhaustive] {name} {{").unwrap();
+    for (member, doc) in members {
+        writeln!(out, "#[doc = {doc:?}] {} = {member:?},", variant(member)).unwrap();
+    }
+    out.push_str("} }\n");
 }
 
 impl Output {
@@ -103,6 +131,11 @@ impl Output {
         )
     }
 
+    pub fn target(&self, name: &str) -> Result<Code, String> {
+        let known = self.targets.iter().find(|(known, ..)| known == name);
+        Ok(known.ok_or(format!("no target `{name}`"))?.1.clone())
+    }
+
     pub fn is_type(&self, modifier: &str) -> bool {
         self.types.iter().any(|(name, _)| name == modifier)
     }
@@ -110,17 +143,7 @@ impl Output {
     /// The enums, for `src/names.rs`.
     pub fn enums(&self) -> String {
         let mut out = String::new();
-        let mut declare = |doc: &str, name: &str, members: Vec<(&str, String)>| {
-            writeln!(
-                out,
-                "spelled! {{ #[doc = {doc:?}] #[non_exhaustive] {name} {{"
-            )
-            .unwrap();
-            for (member, doc) in members {
-                writeln!(out, "#[doc = {doc:?}] {} = {member:?},", variant(member)).unwrap();
-            }
-            out.push_str("} }\n");
-        };
+        let mut declare = |doc, name, members| declare_enum(&mut out, doc, name, members);
         let opcodes = self
             .forms
             .iter()
@@ -150,6 +173,18 @@ impl Output {
             "Family",
             families.chain([unknown]).collect(),
         );
+        out
+    }
+
+    /// The enums for `src/directive.rs`.
+    pub fn directive_enums(&self) -> String {
+        let mut out = String::new();
+        let keyword = "A directive or a word within one. Its name has the dot.";
+        let feature = "Something that not every version has, and that no one word stands for.";
+        for (doc, name, entries) in [(keyword, "Keyword", &self.keywords), (feature, "Feature", &self.features)] {
+            let members = entries.iter().map(|it| (&*it.name, it.summary.clone()));
+            declare_enum(&mut out, doc, name, members.collect());
+        }
         out
     }
 
@@ -210,6 +245,10 @@ impl Output {
             "SpecialRow",
             &registers.collect::<Vec<_>>(),
         );
+
+        let rows = |entries: &[Entry]| Vec::from_iter(entries.iter().map(|it| it.row.clone()));
+        array("KEYWORDS", "KeywordRow", &rows(&self.keywords));
+        array("FEATURES", "Availability", &rows(&self.features));
 
         let (mut forms, mut ranges) = (Vec::new(), Vec::new());
         for of_opcode in self.forms.values() {

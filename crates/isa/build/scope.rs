@@ -215,9 +215,7 @@ pub fn needs(cursor: &mut Cursor, out: &mut Output) -> Result<Code> {
         let version = version(cursor);
         let mut targets = Vec::new();
         while matches!(cursor.peek(), Some(Token::Word(word)) if word.starts_with("sm_")) {
-            let name = cursor.word()?;
-            let known = out.targets.iter().find(|(known, ..)| known == name);
-            targets.push(known.ok_or(format!("no target `{name}`"))?.1.clone());
+            targets.push(out.target(cursor.word()?)?);
         }
         if version.is_none() && targets.is_empty() {
             return Err(cursor.expected("a version or target"));

@@ -196,6 +196,12 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Takes whichever of `words` comes next.
+    pub fn one_of(&mut self, words: &[&'static str]) -> Result<&'static str> {
+        let word = words.iter().copied().find(|word| self.take(word));
+        word.ok_or_else(|| self.expected(&format!("one of {}", words.join(", "))))
+    }
+
     pub fn expected(&self, what: &str) -> String {
         match self.peek() {
             Some(token) => format!("expected {what}, found {token:?}"),

@@ -4,17 +4,17 @@ use crate::binding::Binding;
 use crate::expect::{Expected, ExpectedValue, Length, Space, Way};
 use crate::matcher::{WRONG_SHAPE, match_form};
 use crate::table::{CodeKind, Flags};
-use crate::{Modifier, OperandShape, StateSpace, Type, TypeClass};
+use crate::{Modifier, OperandShape, Requirement, StateSpace, Type, TypeClass};
 
-/// The plainest instruction that breaks no rule.
-pub(crate) fn example(binding: &Binding) -> Option<String> {
+/// The plainest instruction that breaks no rule, and what it needs, operands included.
+pub(crate) fn example(binding: &Binding) -> Option<(String, Requirement)> {
     let mut slots = binding.form.slots.iter().zip(binding.fillings);
     if slots.any(|(slot, filling)| !slot.optional && filling.is_none()) {
         return None;
     }
     let mut binding = *binding;
     binding.shapes.fill(None);
-    operands_from(0, binding, &Writer::default()).map(|operands| {
+    operands_from(0, binding, &Writer::default()).map(|(operands, requirement)| {
         let modifiers: String = binding
             .filled()
             .map(|filling| filling.word.text())
@@ -24,12 +24,12 @@ pub(crate) fn example(binding: &Binding) -> Option<String> {
             binding.form.opcode(),
             operands.join(", ")
         );
-        format!("{};", text.trim_end())
+        (format!("{};", text.trim_end()), requirement)
     })
 }
 
 /// Tries each spelling of parameter `number` in turn, since a rule may demand a certain one.
-fn operands_from(number: usize, mut binding: Binding, writer: &Writer) -> Option<Vec<String>> {
+fn operands_from(number: usize, mut binding: Binding, writer: &Writer) -> Option<(Vec<String>, Requirement)> {
     let Some(parameter) = binding.form.parameters.get().get(number) else {
         let opcode = binding.form.opcode();
         let modifiers = binding
@@ -42,7 +42,7 @@ fn operands_from(number: usize, mut binding: Binding, writer: &Writer) -> Option
             Some(&shapes),
             WRONG_SHAPE,
         );
-        return found.map(|_| Vec::new());
+        return found.map(|it| (Vec::new(), it.binding.requirement().and(&writer.requirement)));
     };
     let expected = binding.expected(parameter);
     if expected.as_ref().is_none_or(|it| it.optional)
@@ -55,9 +55,9 @@ fn operands_from(number: usize, mut binding: Binding, writer: &Writer) -> Option
         .into_iter()
         .find_map(|(writer, text, shape)| {
             binding.shapes[number] = Some(shape);
-            let mut operands = operands_from(number + 1, binding, &writer)?;
+            let (mut operands, requirement) = operands_from(number + 1, binding, &writer)?;
             operands.insert(0, text);
-            Some(operands)
+            Some((operands, requirement))
         })
 }
 
@@ -65,6 +65,8 @@ fn operands_from(number: usize, mut binding: Binding, writer: &Writer) -> Option
 struct Writer {
     /// The prefix of each register named so far.
     registers: Vec<&'static str>,
+    /// What the ways chosen so far need.
+    requirement: Requirement,
 }
 
 impl Writer {
@@ -167,6 +169,7 @@ impl Writer {
             return (value.ty.to_string(), OperandShape::Name);
         }
         if !value.has(Flags::CONSTANT) {
+            value.rule.needs.iter().for_each(|needs| self.requirement.add(needs));
             return (self.register(value.register_type()), OperandShape::Name);
         }
         let number = value.rule.values.first().map_or(1, |range| range.first);

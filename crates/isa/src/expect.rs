@@ -6,7 +6,7 @@ use crate::table::{
     Accept, CodeKind, Expression, Flags, Parameter, SpaceSource, TypeSource, Value, ValueRange,
     Word,
 };
-use crate::{Role, Type, TypeClass};
+use crate::{Requirement, Role, Type, TypeClass};
 
 /// An operand, with every condition decided.
 #[derive(Clone)]
@@ -301,6 +301,25 @@ impl Expected {
             .map(Way::describe)
             .collect::<Vec<_>>()
             .join(", or ")
+    }
+
+    /// The same, with what each way needs beyond the form.
+    pub fn describe_with_needs(&self) -> String {
+        let describe = |way: &Way| {
+            let mut text = way.describe();
+            let Way::Value(ExpectedValue { rule, .. }) = way else {
+                return text;
+            };
+            if !rule.needs.is_empty() {
+                text += &format!(" (with {})", Requirement::of(&rule.needs));
+            }
+            for range in rule.values.iter().filter(|it| !it.needs.is_empty()) {
+                let values = describe_values(std::slice::from_ref(range));
+                text += &format!(" ({values} with {})", Requirement::of(&range.needs));
+            }
+            text
+        };
+        Vec::from_iter(self.ways.iter().map(describe)).join(", or ")
     }
 }
 

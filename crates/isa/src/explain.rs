@@ -41,7 +41,7 @@ pub struct FormExplanation {
     pub operands: Vec<OperandExplanation>,
     /// A valid instruction with these modifiers, unless some are missing.
     pub example: Option<String>,
-    /// The versions and targets that the form and the given modifiers need.
+    /// The versions and targets that the form, the given modifiers and the example need.
     pub requirement: Requirement,
 }
 
@@ -163,6 +163,7 @@ fn explain_form(binding: &Binding) -> FormExplanation {
     expected
         .iter()
         .for_each(|operand| explain_operand(operand, &mut operands));
+    let (example, of_example) = example(binding).unzip();
     FormExplanation {
         syntax: form.syntax(),
         summary: form.summary(),
@@ -174,8 +175,8 @@ fn explain_form(binding: &Binding) -> FormExplanation {
         open_slots,
         signature: signature(&expected),
         operands,
-        example: example(binding),
-        requirement: binding.requirement(),
+        example,
+        requirement: binding.requirement().and(&of_example.unwrap_or_default()),
     }
 }
 
@@ -228,7 +229,7 @@ fn explain_operand(operand: &Expected, all: &mut Vec<OperandExplanation>) {
         name,
         role,
         optional,
-        accepts: operand.describe(),
+        accepts: operand.describe_with_needs(),
         meaning,
     });
     let items = operand.ways.iter().flat_map(|way| match way {

@@ -21,6 +21,7 @@ mod binding;
 pub mod check;
 mod complete;
 mod decoded;
+pub mod directive;
 pub mod effect;
 mod example;
 mod expect;
@@ -47,7 +48,7 @@ pub use names::{
     Type, TypeClass,
 };
 pub use phrase::nearest_spelling;
-pub use requirement::Requirement;
+pub use requirement::{Header, Requirement};
 pub use special::SpecialRegister;
 pub use table::Form;
 pub use target::{FeatureSet, ParseTargetError, ParseVersionError, Target, Version};

@@ -16,7 +16,7 @@ macro_rules! spelled {
             /// Every member.
             pub const ALL: &'static [Self] = &[$(Self::$member,)*];
 
-            /// The spelling, without a dot.
+            /// The spelling. A modifier's has no dot.
             pub const fn name(self) -> &'static str {
                 match self {
                     $(Self::$member => $text,)*

@@ -19,6 +19,15 @@ pub struct Requirement {
     versions: [(Version, Version); TARGET_COUNT],
 }
 
+/// A `.version`, and targets that have a feature from that version on.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Header {
+    /// The version.
+    pub version: Version,
+    /// Each stands also for the targets that [provide](Target::provides) it.
+    pub targets: Vec<Target>,
+}
+
 impl Default for Requirement {
     fn default() -> Self {
         Self {
@@ -79,6 +88,14 @@ impl Requirement {
         }
     }
 
+    /// The same, but refused from `removal` on.
+    pub(crate) fn before(mut self, removal: Version) -> Self {
+        for (_, until) in &mut self.versions {
+            *until = removal.min(*until);
+        }
+        self
+    }
+
     /// What both require.
     #[must_use]
     pub fn and(mut self, other: &Self) -> Self {
@@ -131,13 +148,29 @@ impl Requirement {
         lowest(self.targets())
     }
 
+    /// The headers that will do, by rising version: with each `.version`, the fewest targets that
+    /// stand for all that it opens. Unlike [`Requirement::version`], each is high enough to name
+    /// its targets: `tcgen05.ld` has 8.6 with `sm_100a`, then 8.8 with `sm_100f`.
+    pub fn headers(&self) -> Vec<Header> {
+        let open = self.open().filter(|(target, _)| target.current_number() == target.number());
+        let open = Vec::from_iter(open.map(|(target, since)| (since.max(target.lowest_version()), target)));
+        let is_implied = |&(version, target): &(Version, Target)| {
+            open.iter().any(|&(since, other)| {
+                other != target && target.provides(other) && version == since.max(target.lowest_version())
+            })
+        };
+        let mut lowest = Vec::from_iter(open.iter().filter(|it| !is_implied(it)));
+        lowest.sort();
+        let header = |same: &[&(Version, Target)]| Header {
+            version: same[0].0,
+            targets: same.iter().map(|(_, target)| *target).collect(),
+        };
+        lowest.chunk_by(|a, b| a.0 == b.0).map(header).collect()
+    }
+
     /// The targets in words: `sm_80 or later`, `sm_90a or the sm_100f family`.
     pub fn describe_targets(&self) -> String {
-        match self.lowest_targets()[..] {
-            [] => "no target".to_owned(),
-            [first] if Some(first) == Target::all().next() => "any target".to_owned(),
-            ref targets => describe(targets),
-        }
+        describe(&self.lowest_targets())
     }
 }
 
@@ -155,6 +188,11 @@ fn lowest(targets: impl Iterator<Item = Target> + Clone) -> Vec<Target> {
 }
 
 fn describe(targets: &[Target]) -> String {
+    match targets {
+        [] => return "no target".to_owned(),
+        [first] if Some(*first) == Target::all().next() => return "any target".to_owned(),
+        _ => {}
+    }
     either(targets.iter().map(|target| match target.features() {
         FeatureSet::Portable => format!("{target} or later"),
         FeatureSet::Family => format!("the {target} family"),
@@ -162,15 +200,13 @@ fn describe(targets: &[Target]) -> String {
     }))
 }
 
-/// `PTX 7.8 and sm_90 or later; PTX 8.1 on sm_89`.
+/// `PTX 7.8 and sm_90 or later; or PTX 8.1 and sm_89 or later`.
 impl fmt::Display for Requirement {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let version = self.version();
-        write!(formatter, "PTX {version} and {}", self.describe_targets())?;
-        for (target, since) in self.open() {
-            if since > version.max(target.lowest_version()) {
-                write!(formatter, "; PTX {since} on {target}")?;
-            }
+        let spell = |it: &Header| format!("PTX {} and {}", it.version, describe(&it.targets));
+        match &self.headers()[..] {
+            [] => formatter.write_str("what no version and target have")?,
+            headers => formatter.write_str(&Vec::from_iter(headers.iter().map(spell)).join("; or "))?,
         }
         let removal = Target::all().find_map(|target| Some((target, self.removed_in(target)?)));
         match removal {
@@ -197,9 +233,12 @@ impl fmt::Debug for Requirement {
 
 impl serde::Serialize for Requirement {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_struct("Requirement", 3)?;
-        fields.serialize_field("version", &self.version())?;
-        fields.serialize_field("targets", &self.lowest_targets())?;
+        let headers = self.headers();
+        let first = headers.first();
+        let mut fields = serializer.serialize_struct("Requirement", 4)?;
+        fields.serialize_field("version", &first.map_or(Version::FIRST, |it| it.version))?;
+        fields.serialize_field("targets", first.map_or(&[][..], |it| &it.targets))?;
+        fields.serialize_field("headers", &headers)?;
         fields.serialize_field("text", &self.to_string())?;
         fields.end()
     }

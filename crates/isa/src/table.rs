@@ -8,6 +8,7 @@ use std::marker::PhantomData;
 use std::marker::PhantomData as P;
 use std::ops::Deref;
 
+use crate::directive::{Availability, Ending, Keyword, Place};
 use crate::effect::{Control, Direction, Fence, MbarrierAction, Memory, Queue, Step, Threads};
 use crate::target::FeatureSet;
 use crate::{Family, Opcode, Role, Target, Type, TypeClass, Version};
@@ -421,4 +422,17 @@ pub(crate) struct SpecialRow {
     pub narrow: bool,
     pub needs: List<Needs>,
     pub summary: Text,
+}
+
+pub(crate) struct KeywordRow {
+    pub syntax: Text,
+    pub summary: Text,
+    pub availability: Availability,
+    /// A bit for each `Place`.
+    pub places: u32,
+    pub ending: Ending,
+    pub order: u8,
+    pub values: (u32, u32),
+    pub positive: bool,
+    pub excludes: Option<Keyword>,
 }

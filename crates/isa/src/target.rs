@@ -34,6 +34,11 @@ impl Version {
         (1..).zip(LAST_MINOR).flat_map(minors)
     }
 
+    /// Whether it has what `other` introduced. ptxas gives 5.1, a preview, the features of 6.0.
+    pub fn provides(self, other: Self) -> bool {
+        self >= other || (self, other) == (Self::new(5, 1), Self::new(6, 0))
+    }
+
     /// Whether this is one of [`Version::all`].
     pub fn exists(self) -> bool {
         Self::all().any(|version| version == self)

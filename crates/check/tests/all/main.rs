@@ -7,6 +7,7 @@ mod differential;
 mod edits;
 mod modules;
 mod options;
+mod requirements;
 mod rules;
 mod table;
 

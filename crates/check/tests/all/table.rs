@@ -133,7 +133,7 @@ fn every_instruction_of_cccl_matches_and_checks() {
     assert_eq!(messages, BTreeSet::new());
 }
 
-/// Valid ways to fill the form's slots, chosen at random.
+/// Valid ways to fill the form's slots, chosen at random: more with `PTX_EXHAUSTIVE` set.
 fn sample(opcode: Opcode, form: &FormExplanation, rng: &mut fastrand::Rng) -> Vec<FormExplanation> {
     let attempt = |_| {
         let mut mnemonic = opcode.to_string();
@@ -155,7 +155,22 @@ fn sample(opcode: Opcode, form: &FormExplanation, rng: &mut fastrand::Rng) -> Ve
             .into_iter();
         forms.find(|found| (found.syntax, found.summary) == (form.syntax, form.summary))
     };
-    (0..2000).filter_map(attempt).take(8).collect()
+    let count = if std::env::var_os("PTX_EXHAUSTIVE").is_some() { 60 } else { 8 };
+    (0..2000).filter_map(attempt).take(count).collect()
+}
+
+/// Some ways to write every form.
+pub fn explanations() -> Vec<FormExplanation> {
+    let (mut rng, mut all) = (fastrand::Rng::with_seed(1), Vec::new());
+    for &opcode in Opcode::ALL.iter().filter(|it| **it != Opcode::Unknown) {
+        for form in isa::explain(opcode.name()).unwrap().forms {
+            let samples = sample(opcode, &form, &mut rng);
+            assert!(!samples.is_empty(), "nothing matches {}", form.syntax);
+            assert!(samples.iter().all(|it| it.example.is_some()), "{} has no example", form.syntax);
+            all.extend(samples);
+        }
+    }
+    all
 }
 
 /// Examples of every form that PTX still has, by a target that has them.
@@ -164,29 +179,10 @@ fn examples() -> BTreeMap<Target, BTreeSet<String>> {
         "sm_107a", "sm_100a", "sm_120a", "sm_90a", "sm_103a", "sm_110a",
     ];
     let targets = targets.map(|name| name.parse::<Target>().unwrap());
-    let (mut rng, mut examples) = (
-        fastrand::Rng::with_seed(1),
-        BTreeMap::<_, BTreeSet<_>>::new(),
-    );
-    for &opcode in Opcode::ALL.iter().filter(|it| **it != Opcode::Unknown) {
-        for form in isa::explain(opcode.name()).unwrap().forms {
-            let samples = sample(opcode, &form, &mut rng);
-            assert!(!samples.is_empty(), "nothing matches {}", form.syntax);
-            for FormExplanation {
-                example,
-                requirement,
-                syntax,
-                ..
-            } in samples
-            {
-                let example = example.unwrap_or_else(|| panic!("{syntax} has no example"));
-                if let Some(target) = targets
-                    .iter()
-                    .find(|it| requirement.allows(Version::LATEST, **it))
-                {
-                    examples.entry(*target).or_default().insert(example);
-                }
-            }
+    let mut examples = BTreeMap::<_, BTreeSet<_>>::new();
+    for form in explanations() {
+        if let Some(target) = targets.iter().find(|it| form.requirement.allows(Version::LATEST, **it)) {
+            examples.entry(*target).or_default().extend(form.example);
         }
     }
     examples

@@ -17,12 +17,7 @@ pub(super) enum Shortfall {
 pub(super) fn shortfall(needs: &Needs, environment: Environment) -> Option<Shortfall> {
     match needs.version_on(environment.target) {
         None => Some(Shortfall::Target),
-        Some(needed) => {
-            // ptxas gives 5.1, a preview of 6.0, that version's features.
-            let version = environment.version?;
-            let is_preview = (version, needed) == (Version::new(5, 1), Version::new(6, 0));
-            (version < needed && !is_preview).then_some(Shortfall::Version(needed))
-        }
+        Some(needed) => (!environment.version?.provides(needed)).then_some(Shortfall::Version(needed)),
     }
 }
 

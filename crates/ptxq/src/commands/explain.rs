@@ -2,14 +2,15 @@
 
 use crate::output::{Output, Printer, complain, style};
 use crate::{Global, Status};
-use ptx_tree::Module;
-use ptx_tree::isa::check::Problem;
+use ptx_tree::{Instruction, Module, OperandKind};
+use ptx_tree::isa::check::{Checker, Environment, Operand as Flat, Problem};
+use ptx_tree::isa::directive::Keyword;
 use ptx_tree::isa::{self, Explanation, FormExplanation, Requirement, SpecialRegister, Type};
 use std::io;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A mnemonic (ld.global.nc.v4.f32), its start (cp.async), an instruction, or a special register
+    /// A mnemonic (ld.global.nc.v4.f32), its start (cp.async), an instruction, a directive or a special register
     instruction: String,
     /// Print a JSON line for each form
     #[arg(long)]
@@ -33,11 +34,21 @@ struct RegisterLine {
     requirement: Requirement,
 }
 
+#[derive(serde::Serialize)]
+struct KeywordLine {
+    directive: Keyword,
+    syntax: &'static str,
+    summary: &'static str,
+    requirement: Requirement,
+}
+
 impl Args {
     pub fn run(self, global: &Global) -> anyhow::Result<Status> {
         let text = self.instruction.trim();
         let found = if text.starts_with('%') {
             find_register(text).map(|it| Printer::once(global, |out| self.print_register(out, it)))
+        } else if let Some(keyword) = find_keyword(text).transpose() {
+            keyword.map(|it| Printer::once(global, |out| self.print_keyword(out, it)))
         } else {
             find_forms(text).map(|it| Printer::once(global, |out| self.print_forms(out, &it)))
         };
@@ -73,6 +84,21 @@ impl Args {
             ["needs".to_owned(), line.requirement.to_string()],
         ];
         table(out, &rows)
+    }
+
+    fn print_keyword(&self, out: &mut Output<'_>, keyword: Keyword) -> io::Result<()> {
+        let line = KeywordLine {
+            directive: keyword,
+            syntax: keyword.syntax(),
+            summary: keyword.summary(),
+            requirement: keyword.requirement(),
+        };
+        if self.json {
+            out.json(&line)?;
+            return out.end_line();
+        }
+        heading(out, line.syntax, line.summary)?;
+        table(out, &[["needs".to_owned(), line.requirement.to_string()]])
     }
 
     fn print_forms(&self, out: &mut Output<'_>, explanation: &Explanation) -> io::Result<()> {
@@ -117,6 +143,32 @@ fn find_register(text: &str) -> Result<SpecialRegister, Vec<String>> {
     })
 }
 
+/// The directive that `text` starts with, unless it may be an instruction.
+fn find_keyword(text: &str) -> Result<Option<Keyword>, Vec<String>> {
+    let word = text.split([' ', '\t', '(', ';']).next().unwrap_or(text);
+    let keyword = Keyword::from_name(word);
+    if keyword.is_some() || !word.starts_with('.') {
+        return Ok(keyword);
+    }
+    let near = isa::nearest_spelling(word, Keyword::ALL.iter().map(|it| it.name()));
+    let help = near.map_or("a modifier goes with its opcode, as in `ld.global.f32`".to_owned(), |near| format!("did you mean `{near}`?"));
+    Err(vec![format!("unknown directive `{word}`; {help}")])
+}
+
+/// What a pasted instruction's constants and special registers need.
+fn operand_requirement(instruction: Instruction<'_>) -> Requirement {
+    let constants = instruction.operands().map(|operand| match operand.kind() {
+        OperandKind::Constant(it) => it.as_u64().map_or(Flat::Unknown, |it| Flat::Integer(it as i64)),
+        _ => Flat::Unknown,
+    });
+    let checker = Checker::new(instruction.decoded(), Environment::default());
+    let of_constants = checker.operand_requirements(&Vec::from_iter(constants));
+    let specials = instruction.names().filter_map(|(name, _)| SpecialRegister::from_name(name.as_str()));
+    (of_constants.into_iter().map(|(_, it)| it))
+        .chain(specials.map(SpecialRegister::requirement))
+        .fold(Requirement::default(), |all, one| all.and(&one))
+}
+
 fn find_forms(text: &str) -> Result<Explanation, Vec<String>> {
     let module = Module::parse(format!("{};", text.trim_end_matches([';', '.'])));
     let instruction = module
@@ -135,11 +187,12 @@ fn find_forms(text: &str) -> Result<Explanation, Vec<String>> {
     let mut explanation = isa::explain(&instruction.decoded().mnemonic())
         .map_err(|problems| problems.iter().map(describe).collect::<Vec<_>>())?;
     // Operands tell apart the forms that share a mnemonic, and may add to the requirement.
-    if let Some(form) = instruction
+    if let Some(mut form) = instruction
         .decoded()
         .explain()
         .filter(|_| instruction.form().is_some())
     {
+        form.requirement = form.requirement.and(&operand_requirement(instruction));
         explanation.forms = vec![form];
     }
     Ok(explanation)

@@ -1,6 +1,7 @@
 //! Guesses where a statement ends, and lists its holes.
 
 use super::tokens::{self, Hole, comment, is_space, is_word, line_end, word_end};
+use ptx_isa_table::directive::{self, Keyword, Place};
 use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -161,22 +162,18 @@ impl Cut<'_> {
         if bytes[self.start] != b'.' {
             end = tokens::past_colons(bytes, end);
         } else {
-            match &bytes[at + 1..end] {
-                b"entry" | b"func" | b"section" => self.ending = Ending::Header,
-                b"pragma" if self.ending == Ending::Header => self.ending = Ending::HeaderPragma,
-                b"source_begin" => return source_text_end(bytes, end),
-                _ if at > self.start => {}
-                b"loc" | b"loc_intermediate" | b"file" | b"version" | b"target"
-                | b"address_size" => {
-                    self.ending = Ending::Line;
-                }
-                b"b8" | b"b16" | b"b32" | b"b64" | b"byte" | b"4byte" | b"quad" => {
-                    (self.ending, self.lists_data) = (Ending::Line, true);
-                }
-                b"nv_intermediate_source_section" | b"metadata_section" => {
-                    self.ending = Ending::Brace
-                }
-                _ => {}
+            match keyword(&bytes[at..end]) {
+                Some(Keyword::Pragma) if self.ending == Ending::Header => self.ending = Ending::HeaderPragma,
+                Some(Keyword::SourceBegin) => return source_text_end(bytes, end),
+                Some(keyword) => match keyword.ending() {
+                    directive::Ending::Header => self.ending = Ending::Header,
+                    directive::Ending::Line if at == self.start => {
+                        (self.ending, self.lists_data) = (Ending::Line, keyword.stands_in(Place::Section));
+                    }
+                    directive::Ending::Braces if at == self.start => self.ending = Ending::Brace,
+                    _ => {}
+                },
+                None => {}
             }
         }
         if bytes.get(at + 1).is_some_and(u8::is_ascii_digit) {
@@ -195,8 +192,12 @@ impl Cut<'_> {
             .iter()
             .take_while(|&&byte| matches!(byte, b' ' | b'\t'));
         let rest = &self.bytes[colon + 1 + blanks.count()..];
-        !rest.starts_with(b".call") && !rest.starts_with(b".branchtargets")
+        !rest.starts_with(b".") || !keyword(&rest[..word_end(rest, 1)]).is_some_and(|it| it.stands_in(Place::List))
     }
+}
+
+fn keyword(word: &[u8]) -> Option<Keyword> {
+    Keyword::from_name(str::from_utf8(word).ok()?)
 }
 
 fn source_text_end(bytes: &[u8], mut at: usize) -> usize {
