@@ -108,12 +108,7 @@ impl<'m> Context<'m> {
         self.require_as(Some(subject), span, feature.into());
     }
 
-    fn require_as(
-        &mut self,
-        subject: Option<&str>,
-        span: Span,
-        feature: Availability,
-    ) {
+    fn require_as(&mut self, subject: Option<&str>, span: Span, feature: Availability) {
         let needed = feature.version;
         if let Some(needs) = &mut self.needs {
             needs.entry(feature.requirement()).or_insert(span);
@@ -122,10 +117,15 @@ impl<'m> Context<'m> {
             version, target, ..
         } = self.environment;
         let subject = || subject.map_or_else(|| quoted(self.text(span)), str::to_owned);
-        if let Some(target) = target.filter(|own| feature.target.is_some_and(|it| !own.provides(it))) {
+        if let Some(target) =
+            target.filter(|own| feature.target.is_some_and(|it| !own.provides(it)))
+        {
             let message = format!("{} is not available on {target}", subject());
             self.report(IsaCode::NeedsTarget, span, message)
-                .help(format!("it needs {}", feature.requirement().describe_targets()));
+                .help(format!(
+                    "it needs {}",
+                    feature.requirement().describe_targets()
+                ));
         } else if let Some(version) = version.filter(|version| !version.provides(needed)) {
             let message = format!("{} needs PTX {needed}, not {version}", subject());
             self.report(IsaCode::NeedsVersion, span, message)
@@ -136,7 +136,8 @@ impl<'m> Context<'m> {
     /// Reports the word at `span` if the version no longer has it, and says whether it did.
     pub fn refuse_if_removed(&mut self, span: Span, feature: impl Into<Availability>) -> bool {
         let removal = feature.into().removal();
-        let Some((since, advice)) = removal.filter(|it| self.environment.version >= Some(it.0)) else {
+        let Some((since, advice)) = removal.filter(|it| self.environment.version >= Some(it.0))
+        else {
             return false;
         };
         let message = format!("{} was removed in PTX {since}", quoted(self.text(span)));

@@ -37,7 +37,9 @@ impl<'m> DebugInfo<'m> {
                 _ => {}
             },
             Kind::Section => context.require(keyword(node), Keyword::Section),
-            Kind::SourceSection => context.require(keyword(node), Keyword::NvIntermediateSourceSection),
+            Kind::SourceSection => {
+                context.require(keyword(node), Keyword::NvIntermediateSourceSection)
+            }
             Kind::MetadataSection => self.metadata(node, context),
             Kind::DwarfDirective => {
                 let word = Span {
@@ -67,7 +69,11 @@ impl<'m> DebugInfo<'m> {
                 .fix(folder.span().cover(path.span()), joined);
         }
         if let Some(timestamp) = node.child(Field::Timestamp) {
-            context.require_for("a timestamp in `.file`", timestamp.span(), Feature::FileTimestamp);
+            context.require_for(
+                "a timestamp in `.file`",
+                timestamp.span(),
+                Feature::FileTimestamp,
+            );
         }
         let span = node.child(Field::Index).unwrap_or(node).span();
         if let Some(first) = self.files.insert(index, span) {
@@ -188,7 +194,11 @@ fn data(directive: Directive<'_>, context: &mut Context<'_>) {
             Datum::Constant(constant) => {
                 let value = constant.as_integer().unwrap_or_default();
                 if value < 0 {
-                    context.require_for("a negative number in a section", span, Feature::NegativeDatum);
+                    context.require_for(
+                        "a negative number in a section",
+                        span,
+                        Feature::NegativeDatum,
+                    );
                 }
                 if bits > 16 || (-1 << (bits - 1)..1 << bits).contains(&value) {
                     continue;
@@ -200,7 +210,11 @@ fn data(directive: Directive<'_>, context: &mut Context<'_>) {
                 "an address takes a directive of its own".to_owned()
             }
             Datum::Difference(..) => {
-                return context.require_for("a difference of labels", span, Feature::LabelDifference);
+                return context.require_for(
+                    "a difference of labels",
+                    span,
+                    Feature::LabelDifference,
+                );
             }
             Datum::Symbol(symbol) if symbol.offset != 0 => {
                 return context.require_for("an offset in a section", span, Feature::SectionOffset);

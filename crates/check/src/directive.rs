@@ -15,7 +15,8 @@ pub(super) fn pragma(node: Node<'_>, place: Place, context: &mut Context<'_>) {
         let mut words = string.text().trim_matches('"').split_ascii_whitespace();
         let pragma = words.next().and_then(Keyword::from_name);
         let is_local = pragma.is_some_and(|it| it.stands_in(directive::Place::FunctionPragma));
-        let Some(pragma) = pragma.filter(|it| is_local || it.stands_in(directive::Place::Pragma)) else {
+        let Some(pragma) = pragma.filter(|it| is_local || it.stands_in(directive::Place::Pragma))
+        else {
             continue;
         };
         let (name, takes_value) = (pragma.name(), !pragma.values().contains(&0));

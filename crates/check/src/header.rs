@@ -4,8 +4,8 @@ use super::context::keyword;
 use super::finding::{one_of, quoted};
 use super::{Code, Context, Severity};
 use ptx_isa_table::check::Code as IsaCode;
-use ptx_isa_table::{Target, Version, nearest_spelling};
 use ptx_isa_table::directive::{Keyword, Place};
+use ptx_isa_table::{Target, Version, nearest_spelling};
 use ptx_tree_records::{Constant, Item, Span};
 use ptx_tree_syntax::{Field, Kind, Node};
 
@@ -225,7 +225,13 @@ fn unknown_target(span: Span, context: &mut Context<'_>) {
     let text = context.text(span);
     let targets: Vec<_> = Target::all().map(|target| target.to_string()).collect();
     let options = Vec::from_iter(Keyword::all_in(Place::Target).map(Keyword::name));
-    let nearest = nearest_spelling(text, targets.iter().map(String::as_str).chain(options.iter().copied()));
+    let nearest = nearest_spelling(
+        text,
+        targets
+            .iter()
+            .map(String::as_str)
+            .chain(options.iter().copied()),
+    );
     let finding = context.report_unknown(
         Code::Header,
         span,

@@ -4,8 +4,8 @@ use super::context::keyword;
 use super::finding::{counted, one_of, quoted};
 use super::variable::is_opaque;
 use super::{Code, Context, literal, undeclared};
-use ptx_isa_table::{StateSpace, Type, TypeClass, nearest_spelling};
 use ptx_isa_table::directive::{Feature, Keyword};
+use ptx_isa_table::{StateSpace, Type, TypeClass, nearest_spelling};
 use ptx_tree_records::{Constant, Declaration, FunctionKind, Span, Variable};
 use ptx_tree_syntax::{Field, Kind, Node};
 
@@ -200,7 +200,8 @@ impl<'m> Values<'_, 'm> {
                     .require_for("a kernel's address", name, Feature::KernelAddress);
             }
             Some(Declaration::Function(_)) => {
-                self.context.require_for("a function's address", name, Feature::FunctionAddress);
+                self.context
+                    .require_for("a function's address", name, Feature::FunctionAddress);
             }
             Some(_) => {
                 let message =

@@ -3,8 +3,8 @@
 use super::context::keyword;
 use super::variable::{self, Fault, ensure, is_opaque, is_unsized, name_of, word};
 use super::{Code, Context};
-use ptx_isa_table::{StateSpace, Type};
 use ptx_isa_table::directive::{Feature, Keyword};
+use ptx_isa_table::{StateSpace, Type};
 use ptx_tree_records::{Declaration, Function, FunctionKind, Parameter, Signature, Span, Variable};
 use ptx_tree_syntax::{Field, Kind, Node};
 
@@ -30,7 +30,11 @@ pub(super) fn kernel_bytes(kernel: Function<'_>, context: &mut Context<'_>) {
         }
         _ => {
             let subject = format!("a parameter list of more than {small} bytes");
-            context.require_for(&subject, name_of(first.variable), Feature::LargeParameterList);
+            context.require_for(
+                &subject,
+                name_of(first.variable),
+                Feature::LargeParameterList,
+            );
         }
     }
 }
@@ -177,7 +181,11 @@ fn func_parameter(
         space,
         "a parameter must be `.reg` or `.param`",
     )?;
-    context.require_for("a function's `.param` parameter", space, Feature::ParamParameter);
+    context.require_for(
+        "a function's `.param` parameter",
+        space,
+        Feature::ParamParameter,
+    );
     if is_unsized(variable) {
         ensure(
             is_last,

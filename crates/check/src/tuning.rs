@@ -3,8 +3,8 @@
 use super::context::keyword;
 use super::finding::{counted, one_of, quoted};
 use super::{Code, Context};
-use ptx_isa_table::nearest_spelling;
 use ptx_isa_table::directive::{Keyword, Place};
+use ptx_isa_table::nearest_spelling;
 use ptx_tree_records::{Constant, FunctionDirective, FunctionKind, Signature};
 use ptx_tree_syntax::{Field, Kind, Node};
 
@@ -44,8 +44,12 @@ pub(super) fn check(
             continue;
         };
         let misplaced = match kind {
-            FunctionKind::Entry if !rule.stands_in(Place::Kernel) => Some("is for a `.func`, not a kernel"),
-            FunctionKind::Func if !rule.stands_in(Place::Func) => Some("is for a kernel, not a `.func`"),
+            FunctionKind::Entry if !rule.stands_in(Place::Kernel) => {
+                Some("is for a `.func`, not a kernel")
+            }
+            FunctionKind::Func if !rule.stands_in(Place::Func) => {
+                Some("is for a kernel, not a `.func`")
+            }
             _ if !has_body && !rule.stands_in(Place::Prototype) => {
                 Some("is for a definition, and this has no body")
             }
@@ -74,7 +78,9 @@ pub(super) fn check(
     let find = |wanted| seen.iter().find(|(rule, _)| *rule == wanted);
     if let Some((_, directive)) =
         find(Keyword::Blocksareclusters).filter(|_| kind == FunctionKind::Entry && has_body)
-        && find(Keyword::Reqntid).and(find(Keyword::Reqnctapercluster)).is_none()
+        && find(Keyword::Reqntid)
+            .and(find(Keyword::Reqnctapercluster))
+            .is_none()
     {
         let message = "`.blocksareclusters` needs `.reqntid` and `.reqnctapercluster`";
         context.report(Code::InvalidDirective, directive.span(), message);
@@ -84,12 +90,13 @@ pub(super) fn check(
 fn clash(earlier: Keyword, later: Keyword, kind: FunctionKind) -> Option<String> {
     let (a, b) = (earlier.name(), later.name());
     match kind {
-        FunctionKind::Entry => earlier.excludes(later)
+        FunctionKind::Entry => earlier
+            .excludes(later)
             .then(|| format!("`{b}` and `{a}` exclude each other")),
         FunctionKind::Func if a == b => Some(format!("`{b}` is given twice")),
-        FunctionKind::Func => {
-            later.precedes(earlier).then(|| format!("`{b}` must precede `{a}`"))
-        }
+        FunctionKind::Func => later
+            .precedes(earlier)
+            .then(|| format!("`{b}` must precede `{a}`")),
     }
 }
 

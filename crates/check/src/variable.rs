@@ -4,8 +4,8 @@ use super::context::keyword;
 use super::finding::{one_of, quoted};
 use super::walk::Place;
 use super::{Code, Context, initializer};
-use ptx_isa_table::{StateSpace, Type, TypeClass, nearest_spelling};
 use ptx_isa_table::directive::{self, Feature, Keyword};
+use ptx_isa_table::{StateSpace, Type, TypeClass, nearest_spelling};
 use ptx_tree_records::{Constant, FunctionKind, Linkage, Span, Variable};
 use ptx_tree_syntax::{Field, Kind, Node};
 
@@ -222,7 +222,10 @@ fn bank(variable: Variable<'_>, context: &mut Context<'_>) -> Result<(), Fault> 
         bank,
         "an array's size follows its name",
     )?;
-    if context.refuse_if_removed(word(variable, Field::Space).cover(bank), Feature::ConstantBank) {
+    if context.refuse_if_removed(
+        word(variable, Field::Space).cover(bank),
+        Feature::ConstantBank,
+    ) {
         return Ok(());
     }
     context.require_for("a constant bank", bank, Feature::ConstantBank);
@@ -276,7 +279,10 @@ pub(super) fn attributes(
                 context.require(name, Keyword::Unified);
             }
             other => {
-                let nearest = nearest_spelling(other, Keyword::all_in(directive::Place::Attribute).map(Keyword::name));
+                let nearest = nearest_spelling(
+                    other,
+                    Keyword::all_in(directive::Place::Attribute).map(Keyword::name),
+                );
                 let message = format!("unknown attribute {}", quoted(other));
                 context
                     .report_unknown(Code::InvalidDeclaration, name, message)
@@ -339,9 +345,7 @@ fn placement(variable: Variable<'_>, place: Place, context: &mut Context<'_>) ->
             }
             parameter_alignment(variable)
         }
-        Some(StateSpace::Tex)
-            if !context.refuse_if_removed(space, Keyword::Tex) =>
-        {
+        Some(StateSpace::Tex) if !context.refuse_if_removed(space, Keyword::Tex) => {
             ensure(
                 at_module,
                 space,

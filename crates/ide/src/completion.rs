@@ -75,11 +75,15 @@ pub(super) fn at<'m>(
         // Within a statement, `.b32` is a type rather than a list of data.
         let is_inside = first_word.is_some() || !head.is_empty();
         for ty in Type::ALL.iter().filter(|_| is_inside) {
-            offer(&format!(".{ty}"), CompletionKind::Directive, &|| ty.summary().to_owned());
+            offer(&format!(".{ty}"), CompletionKind::Directive, &|| {
+                ty.summary().to_owned()
+            });
         }
         let is_current = |keyword: &&Keyword| Availability::from(**keyword).removal().is_none();
         for keyword in Keyword::ALL.iter().filter(is_current) {
-            offer(keyword.name(), CompletionKind::Directive, &|| keyword.summary().to_owned());
+            offer(keyword.name(), CompletionKind::Directive, &|| {
+                keyword.summary().to_owned()
+            });
         }
     } else if first_word == Some(Keyword::Target.name()) {
         for target in Target::all() {
@@ -87,7 +91,9 @@ pub(super) fn at<'m>(
             offer(&target.to_string(), CompletionKind::Directive, &since);
         }
         for option in Keyword::all_in(Place::Target) {
-            offer(option.name(), CompletionKind::Directive, &|| option.summary().to_owned());
+            offer(option.name(), CompletionKind::Directive, &|| {
+                option.summary().to_owned()
+            });
         }
     } else if typed.starts_with('.') && first_word.is_none() {
         for choice in isa::complete(head) {

@@ -50,14 +50,20 @@ pub fn declare_keywords(cursor: &mut Cursor, out: &mut Output) -> Result<()> {
     let positive = cursor.take("positive");
     let excludes = match cursor.take("excludes") {
         true => {
-            let other = cursor.modifier().ok_or_else(|| cursor.expected("a keyword"))?;
+            let other = cursor
+                .modifier()
+                .ok_or_else(|| cursor.expected("a keyword"))?;
             format!("Some(Keyword::{})", variant(other))
         }
         false => "None".to_owned(),
     };
     let summary = summary(cursor)?;
     for name in names {
-        let gap = if operands.starts_with(['(', ':']) { "" } else { " " };
+        let gap = if operands.starts_with(['(', ':']) {
+            ""
+        } else {
+            " "
+        };
         let syntax = format!("{name}{gap}{operands}");
         let row = format!(
             "KeywordRow{{syntax:{},summary:{},availability:{availability},places:{},\
@@ -86,7 +92,10 @@ fn number_after(word: &str, cursor: &mut Cursor) -> Result<Option<i64>> {
     if !cursor.take(word) {
         return Ok(None);
     }
-    cursor.number().map(Some).ok_or_else(|| cursor.expected("a number"))
+    cursor
+        .number()
+        .map(Some)
+        .ok_or_else(|| cursor.expected("a number"))
 }
 
 /// `(1.3 sm_20) removed 2.1 "advice"`, each part optional.
@@ -107,5 +116,7 @@ fn availability(cursor: &mut Cursor, out: &mut Output) -> Result<Code> {
         let advice = cursor.quoted().ok_or_else(|| cursor.expected("advice"))?;
         removal = format!("Some(({version},{}))", out.text(advice));
     }
-    Ok(format!("Availability{{version:{since},target:{target},removal:{removal}}}"))
+    Ok(format!(
+        "Availability{{version:{since},target:{target},removal:{removal}}}"
+    ))
 }

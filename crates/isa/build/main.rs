@@ -20,7 +20,8 @@ use tokens::{Cursor, Line, Result, Token};
 /// Read first, because every other file builds on them.
 const SHARED_FILES: [&str; 2] = ["targets.isa", "common.isa"];
 const DECLARATIONS: [&str; 8] = [
-"keyword","feature",
+    "keyword",
+    "feature",
     "family",
     "type",
     "target",

@@ -95,7 +95,11 @@ pub fn variant(name: &str) -> String {
 }
 
 fn declare_enum(out: &mut String, doc: &str, name: &str, members: Vec<(&str, String)>) {
-    writeln!(out, "spelled! {{ #[doc = {doc:?}] #[non_exhaustive] {name} {{").unwrap();
+    writeln!(
+        out,
+        "spelled! {{ #[doc = {doc:?}] #[non_exhaustive] {name} {{"
+    )
+    .unwrap();
     for (member, doc) in members {
         writeln!(out, "#[doc = {doc:?}] {} = {member:?},", variant(member)).unwrap();
     }
@@ -181,7 +185,10 @@ impl Output {
         let mut out = String::new();
         let keyword = "A directive or a word within one. Its name has the dot.";
         let feature = "Something that not every version has, and that no one word stands for.";
-        for (doc, name, entries) in [(keyword, "Keyword", &self.keywords), (feature, "Feature", &self.features)] {
+        for (doc, name, entries) in [
+            (keyword, "Keyword", &self.keywords),
+            (feature, "Feature", &self.features),
+        ] {
             let members = entries.iter().map(|it| (&*it.name, it.summary.clone()));
             declare_enum(&mut out, doc, name, members.collect());
         }

@@ -83,7 +83,8 @@ pub struct Availability {
 impl Availability {
     /// The first version that refuses it, and what to write instead.
     pub fn removal(self) -> Option<(Version, &'static str)> {
-        self.removal.map(|(version, advice)| (version, advice.get()))
+        self.removal
+            .map(|(version, advice)| (version, advice.get()))
     }
 
     /// The same, in the form that instructions have.

@@ -29,7 +29,11 @@ pub(crate) fn example(binding: &Binding) -> Option<(String, Requirement)> {
 }
 
 /// Tries each spelling of parameter `number` in turn, since a rule may demand a certain one.
-fn operands_from(number: usize, mut binding: Binding, writer: &Writer) -> Option<(Vec<String>, Requirement)> {
+fn operands_from(
+    number: usize,
+    mut binding: Binding,
+    writer: &Writer,
+) -> Option<(Vec<String>, Requirement)> {
     let Some(parameter) = binding.form.parameters.get().get(number) else {
         let opcode = binding.form.opcode();
         let modifiers = binding
@@ -42,7 +46,12 @@ fn operands_from(number: usize, mut binding: Binding, writer: &Writer) -> Option
             Some(&shapes),
             WRONG_SHAPE,
         );
-        return found.map(|it| (Vec::new(), it.binding.requirement().and(&writer.requirement)));
+        return found.map(|it| {
+            (
+                Vec::new(),
+                it.binding.requirement().and(&writer.requirement),
+            )
+        });
     };
     let expected = binding.expected(parameter);
     if expected.as_ref().is_none_or(|it| it.optional)
@@ -169,7 +178,11 @@ impl Writer {
             return (value.ty.to_string(), OperandShape::Name);
         }
         if !value.has(Flags::CONSTANT) {
-            value.rule.needs.iter().for_each(|needs| self.requirement.add(needs));
+            value
+                .rule
+                .needs
+                .iter()
+                .for_each(|needs| self.requirement.add(needs));
             return (self.register(value.register_type()), OperandShape::Name);
         }
         let number = value.rule.values.first().map_or(1, |range| range.first);

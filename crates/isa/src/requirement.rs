@@ -152,11 +152,17 @@ impl Requirement {
     /// stand for all that it opens. Unlike [`Requirement::version`], each is high enough to name
     /// its targets: `tcgen05.ld` has 8.6 with `sm_100a`, then 8.8 with `sm_100f`.
     pub fn headers(&self) -> Vec<Header> {
-        let open = self.open().filter(|(target, _)| target.current_number() == target.number());
-        let open = Vec::from_iter(open.map(|(target, since)| (since.max(target.lowest_version()), target)));
+        let open = self
+            .open()
+            .filter(|(target, _)| target.current_number() == target.number());
+        let open = Vec::from_iter(
+            open.map(|(target, since)| (since.max(target.lowest_version()), target)),
+        );
         let is_implied = |&(version, target): &(Version, Target)| {
             open.iter().any(|&(since, other)| {
-                other != target && target.provides(other) && version == since.max(target.lowest_version())
+                other != target
+                    && target.provides(other)
+                    && version == since.max(target.lowest_version())
             })
         };
         let mut lowest = Vec::from_iter(open.iter().filter(|it| !is_implied(it)));
@@ -206,7 +212,9 @@ impl fmt::Display for Requirement {
         let spell = |it: &Header| format!("PTX {} and {}", it.version, describe(&it.targets));
         match &self.headers()[..] {
             [] => formatter.write_str("what no version and target have")?,
-            headers => formatter.write_str(&Vec::from_iter(headers.iter().map(spell)).join("; or "))?,
+            headers => {
+                formatter.write_str(&Vec::from_iter(headers.iter().map(spell)).join("; or "))?
+            }
         }
         let removal = Target::all().find_map(|target| Some((target, self.removed_in(target)?)));
         match removal {

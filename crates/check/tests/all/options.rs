@@ -117,7 +117,7 @@ fn requirements_agree_with_the_check() {
         let target = needs.requirement.lowest_targets()[0];
         assert!(passes(needs.version, target), "{form:?}");
         let older = Version::all()
-            .take_while(|it| *it < needs.version)
+            .take_while(|it| !it.provides(needs.version))
             .last()
             .unwrap();
         assert!(!passes(older, target), "{form:?}");

@@ -22,7 +22,9 @@ fn function(number: usize, example: &str) -> String {
         ("label", "label:"),
     ];
     let (_, operands) = example.split_once(' ').unwrap_or_default();
-    let used = declarations.iter().filter(|(name, _)| operands.contains(name));
+    let used = declarations
+        .iter()
+        .filter(|(name, _)| operands.contains(name));
     let used: String = used.map(|(_, declaration)| *declaration).collect();
     format!(".entry k{number} {{ {used} {example} }}\n")
 }
@@ -33,7 +35,13 @@ fn examples_by_header() -> BTreeMap<(Version, Target), Vec<String>> {
     for form in table::explanations() {
         let example = form.example.unwrap();
         // These are for the other address size, and for parameters that a kernel lacks.
-        if example.starts_with("cvta") && example.contains(".u32") || example.contains(".param::func") {
+        if example.starts_with("cvta") && example.contains(".u32")
+            || example.contains(".param::func")
+        {
+            continue;
+        }
+        // ptxas 13.5 expands this one wrongly when its address has 32 bits.
+        if example.starts_with("tensormap.query") && example.contains(".shared") {
             continue;
         }
         for header in form.requirement.headers() {
@@ -51,9 +59,18 @@ fn module((version, target): (Version, Target), examples: &[String]) -> String {
     if version >= Version::new(2, 3) {
         text += ".address_size 64\n";
     }
-    text += if version < Version::new(1, 5) { ".tex .u32 texref;\n" } else { ".global .texref texref;\n" };
+    text += if version < Version::new(1, 5) {
+        ".tex .u32 texref;\n"
+    } else {
+        ".global .texref texref;\n"
+    };
     text += ".func callee { ret; }\n";
-    text.extend(examples.iter().enumerate().map(|(number, it)| function(number, it)));
+    text.extend(
+        examples
+            .iter()
+            .enumerate()
+            .map(|(number, it)| function(number, it)),
+    );
     text
 }
 
@@ -74,7 +91,11 @@ fn what_explain_says_checks() {
     let mut refused = Vec::new();
     for (header, examples) in examples_by_header() {
         let findings = errors(module(header, &examples));
-        refused.extend(findings.iter().map(|it| format!("{} {}: {}", header.0, header.1, it.message)));
+        refused.extend(
+            findings
+                .iter()
+                .map(|it| format!("{} {}: {}", header.0, header.1, it.message)),
+        );
     }
     assert_eq!(refused, [""; 0]);
 }
@@ -83,7 +104,11 @@ fn what_explain_says_checks() {
 #[ignore = "needs ptxas: set PTX_CUDA"]
 fn what_explain_says_assembles() {
     let batches = examples_by_header();
-    let refused = Vec::from_iter(batches.iter().flat_map(|(header, it)| refusals(*header, it)));
+    let refused = Vec::from_iter(
+        batches
+            .iter()
+            .flat_map(|(header, it)| refusals(*header, it)),
+    );
     assert!(refused.is_empty(), "{refused:#?}");
 }
 
@@ -163,13 +188,20 @@ fn assert_boundaries(accepts: impl Fn(&str, Version, Target) -> bool) {
         let (version, target) = (availability.version, availability.target.unwrap_or(oldest));
         let mut headers = vec![(version, target)];
         headers.extend(previous(version).map(|version| (version, target)));
-        headers.extend(Target::all().take_while(|it| *it < target).filter(|it| !it.provides(target)).last().map(|it| (Version::LATEST, it)));
+        headers.extend(
+            Target::all()
+                .take_while(|it| *it < target)
+                .filter(|it| !it.provides(target))
+                .last()
+                .map(|it| (Version::LATEST, it)),
+        );
         if let Some((removal, _)) = availability.removal() {
             headers.extend([removal, previous(removal).unwrap()].map(|version| (version, target)));
         }
         for (version, target) in headers {
             let text = format!(".version {version}\n.target {target}\n{rest}\n");
-            let is_allowed = availability.requirement().allows(version, target) && version >= target.lowest_version();
+            let is_allowed = availability.requirement().allows(version, target)
+                && version >= target.lowest_version();
             if accepts(&text, version, target) != is_allowed {
                 wrong.push(format!("allowed: {is_allowed}: {text}"));
             }

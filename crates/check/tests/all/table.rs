@@ -155,7 +155,11 @@ fn sample(opcode: Opcode, form: &FormExplanation, rng: &mut fastrand::Rng) -> Ve
             .into_iter();
         forms.find(|found| (found.syntax, found.summary) == (form.syntax, form.summary))
     };
-    let count = if std::env::var_os("PTX_EXHAUSTIVE").is_some() { 60 } else { 8 };
+    let count = if std::env::var_os("PTX_EXHAUSTIVE").is_some() {
+        60
+    } else {
+        8
+    };
     (0..2000).filter_map(attempt).take(count).collect()
 }
 
@@ -166,7 +170,11 @@ pub fn explanations() -> Vec<FormExplanation> {
         for form in isa::explain(opcode.name()).unwrap().forms {
             let samples = sample(opcode, &form, &mut rng);
             assert!(!samples.is_empty(), "nothing matches {}", form.syntax);
-            assert!(samples.iter().all(|it| it.example.is_some()), "{} has no example", form.syntax);
+            assert!(
+                samples.iter().all(|it| it.example.is_some()),
+                "{} has no example",
+                form.syntax
+            );
             all.extend(samples);
         }
     }
@@ -181,7 +189,10 @@ fn examples() -> BTreeMap<Target, BTreeSet<String>> {
     let targets = targets.map(|name| name.parse::<Target>().unwrap());
     let mut examples = BTreeMap::<_, BTreeSet<_>>::new();
     for form in explanations() {
-        if let Some(target) = targets.iter().find(|it| form.requirement.allows(Version::LATEST, **it)) {
+        if let Some(target) = targets
+            .iter()
+            .find(|it| form.requirement.allows(Version::LATEST, **it))
+        {
             examples.entry(*target).or_default().extend(form.example);
         }
     }

@@ -17,7 +17,9 @@ pub(super) enum Shortfall {
 pub(super) fn shortfall(needs: &Needs, environment: Environment) -> Option<Shortfall> {
     match needs.version_on(environment.target) {
         None => Some(Shortfall::Target),
-        Some(needed) => (!environment.version?.provides(needed)).then_some(Shortfall::Version(needed)),
+        Some(needed) => {
+            (!environment.version?.provides(needed)).then_some(Shortfall::Version(needed))
+        }
     }
 }
 

@@ -9,10 +9,16 @@ fn a_keyword_has_its_syntax_places_and_requirement() {
     assert!(keyword.stands_in(Place::Kernel) && !keyword.stands_in(Place::Func));
     assert_eq!(keyword.values(), 1..=3);
     assert!(Keyword::Maxclusterrank.excludes(keyword));
-    assert_eq!(keyword.requirement().to_string(), "PTX 7.8 and sm_90 or later");
+    assert_eq!(
+        keyword.requirement().to_string(),
+        "PTX 7.8 and sm_90 or later"
+    );
     let removed = Keyword::Maxnctapersm.requirement().to_string();
     assert_eq!(removed, "PTX 1.3 and any target; removed in PTX 2.1");
-    assert_eq!(Keyword::from_name(".4byte").map(Keyword::ending), Some(Ending::Line));
+    assert_eq!(
+        Keyword::from_name(".4byte").map(Keyword::ending),
+        Some(Ending::Line)
+    );
     assert_eq!(Keyword::from_name("maxntid"), None);
 }
 

@@ -40,9 +40,15 @@ fn only_real_targets_and_versions_are_known() {
 fn requirements_read_well() {
     for (mnemonic, text) in [
         ("add.s32", "PTX 1.0 and any target"),
-        ("redux.sync.min.f32", "PTX 8.6 and sm_100a; or PTX 8.8 and the sm_100f family"),
-("ld.global.nc.f32", "PTX 3.1 and sm_35 or later; or PTX 4.0 and sm_32 or later"),
-("tex.1d.v4.f32.f32", "PTX 3.1 and sm_20 or later"),
+        (
+            "redux.sync.min.f32",
+            "PTX 8.6 and sm_100a; or PTX 8.8 and the sm_100f family",
+        ),
+        (
+            "ld.global.nc.f32",
+            "PTX 3.1 and sm_35 or later; or PTX 4.0 and sm_32 or later",
+        ),
+        ("tex.1d.v4.f32.f32", "PTX 3.1 and sm_20 or later"),
         (
             "cvt.rn.f16x2.e4m3x2",
             "PTX 7.8 and sm_90 or later; or PTX 8.1 and sm_89 or later",

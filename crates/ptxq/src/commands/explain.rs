@@ -2,10 +2,10 @@
 
 use crate::output::{Output, Printer, complain, style};
 use crate::{Global, Status};
-use ptx_tree::{Instruction, Module, OperandKind};
 use ptx_tree::isa::check::{Checker, Environment, Operand as Flat, Problem};
 use ptx_tree::isa::directive::Keyword;
 use ptx_tree::isa::{self, Explanation, FormExplanation, Requirement, SpecialRegister, Type};
+use ptx_tree::{Instruction, Module, OperandKind};
 use std::io;
 
 #[derive(clap::Args)]
@@ -151,19 +151,26 @@ fn find_keyword(text: &str) -> Result<Option<Keyword>, Vec<String>> {
         return Ok(keyword);
     }
     let near = isa::nearest_spelling(word, Keyword::ALL.iter().map(|it| it.name()));
-    let help = near.map_or("a modifier goes with its opcode, as in `ld.global.f32`".to_owned(), |near| format!("did you mean `{near}`?"));
+    let help = near.map_or(
+        "a modifier goes with its opcode, as in `ld.global.f32`".to_owned(),
+        |near| format!("did you mean `{near}`?"),
+    );
     Err(vec![format!("unknown directive `{word}`; {help}")])
 }
 
 /// What a pasted instruction's constants and special registers need.
 fn operand_requirement(instruction: Instruction<'_>) -> Requirement {
     let constants = instruction.operands().map(|operand| match operand.kind() {
-        OperandKind::Constant(it) => it.as_u64().map_or(Flat::Unknown, |it| Flat::Integer(it as i64)),
+        OperandKind::Constant(it) => it
+            .as_u64()
+            .map_or(Flat::Unknown, |it| Flat::Integer(it as i64)),
         _ => Flat::Unknown,
     });
     let checker = Checker::new(instruction.decoded(), Environment::default());
     let of_constants = checker.operand_requirements(&Vec::from_iter(constants));
-    let specials = instruction.names().filter_map(|(name, _)| SpecialRegister::from_name(name.as_str()));
+    let specials = instruction
+        .names()
+        .filter_map(|(name, _)| SpecialRegister::from_name(name.as_str()));
     (of_constants.into_iter().map(|(_, it)| it))
         .chain(specials.map(SpecialRegister::requirement))
         .fold(Requirement::default(), |all, one| all.and(&one))

@@ -53,6 +53,40 @@ fn special_registers_are_explained() {
 }
 
 #[test]
+fn directives_are_explained() {
+    let text = ".maxclusterrank n\n  A cluster has at most this many blocks.\n  \
+        needs  PTX 7.8 and sm_90 or later\n";
+    assert_eq!(ptxq(&["explain", ".maxclusterrank 4"]).stdout, text);
+    assert!(
+        ptxq(&["explain", ".reqntd"])
+            .stderr
+            .contains("did you mean `.reqntid`?")
+    );
+}
+
+#[test]
+fn a_requirement_is_a_header_that_will_do() {
+    for (text, version, target) in [
+        ("tcgen05.ld", "8.6", "sm_100a"),
+        ("tex.1d.v4.f32.f32", "3.1", "sm_20"),
+        ("mov.u32 %r1, %clusterid.x", "7.8", "sm_90"),
+        (
+            "tensormap.replace.tile.swizzle_mode.b1024.b32 [%rd1], 4",
+            "8.8",
+            "sm_103a",
+        ),
+    ] {
+        let requirement = &ptxq(&["explain", "--json", text]).json_lines()[0]["requirement"];
+        assert_eq!(requirement["version"], version, "{text}");
+        assert_eq!(
+            requirement["targets"],
+            serde_json::json!([target]),
+            "{text}"
+        );
+    }
+}
+
+#[test]
 fn what_has_no_form_is_a_failure_with_advice() {
     for (text, advice) in [
         ("ld.gobal.f32", "did you mean `.global`?"),

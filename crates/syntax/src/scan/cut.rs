@@ -163,12 +163,15 @@ impl Cut<'_> {
             end = tokens::past_colons(bytes, end);
         } else {
             match keyword(&bytes[at..end]) {
-                Some(Keyword::Pragma) if self.ending == Ending::Header => self.ending = Ending::HeaderPragma,
+                Some(Keyword::Pragma) if self.ending == Ending::Header => {
+                    self.ending = Ending::HeaderPragma
+                }
                 Some(Keyword::SourceBegin) => return source_text_end(bytes, end),
                 Some(keyword) => match keyword.ending() {
                     directive::Ending::Header => self.ending = Ending::Header,
                     directive::Ending::Line if at == self.start => {
-                        (self.ending, self.lists_data) = (Ending::Line, keyword.stands_in(Place::Section));
+                        (self.ending, self.lists_data) =
+                            (Ending::Line, keyword.stands_in(Place::Section));
                     }
                     directive::Ending::Braces if at == self.start => self.ending = Ending::Brace,
                     _ => {}
@@ -192,7 +195,8 @@ impl Cut<'_> {
             .iter()
             .take_while(|&&byte| matches!(byte, b' ' | b'\t'));
         let rest = &self.bytes[colon + 1 + blanks.count()..];
-        !rest.starts_with(b".") || !keyword(&rest[..word_end(rest, 1)]).is_some_and(|it| it.stands_in(Place::List))
+        !rest.starts_with(b".")
+            || !keyword(&rest[..word_end(rest, 1)]).is_some_and(|it| it.stands_in(Place::List))
     }
 }
 
