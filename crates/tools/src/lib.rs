@@ -6,6 +6,7 @@ mod extract;
 pub mod facts;
 pub mod find;
 mod format;
+pub mod query;
 pub mod stats;
 pub mod view;
 

@@ -167,11 +167,7 @@ impl<'a, 'm> Reach<'a, 'm> {
         let [passing, running] = self.blocks[from].leaving;
         match edges.as_slice() {
             [jump, next] if jumps == Some(Control::Branch) && jump.to != next.to => {
-                if jump.to == to {
-                    running
-                } else {
-                    passing
-                }
+                if jump.to == to { running } else { passing }
             }
             [_] if jumps.is_some_and(Control::leaves) => passing,
             _ => self.blocks[from].active,

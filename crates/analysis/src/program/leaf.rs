@@ -114,7 +114,11 @@ impl<'m> Leaf<'m> {
             "%lanemask_ge" => return Some(lanes(0, true)),
             "%lanemask_gt" => return Some(lanes(1, true)),
             "%lanemask_eq" => {
-                return Some(algebra.binary(Width::U32.of(Kind::ShiftLeft), 1.into(), algebra.lane));
+                return Some(algebra.binary(
+                    Width::U32.of(Kind::ShiftLeft),
+                    1.into(),
+                    algebra.lane,
+                ));
             }
             "%warpid" => (Spread::Warp, Range::up_to(2 * WARP as i64 - 1)),
             name if ["%clock", "%globaltimer", "%pm"]
