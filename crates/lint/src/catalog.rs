@@ -1,7 +1,10 @@
 //! The list of built-in lints.
 
 use crate::lints::*;
-use crate::{Level, Report, Subject};
+use crate::report::Gathering;
+use crate::rule::Rule;
+use crate::{Config, Level, Report, Subject};
+use std::sync::LazyLock;
 
 /// A built-in lint.
 #[derive(Debug)]
@@ -11,27 +14,50 @@ pub struct Lint {
     /// What it does unless configured. Those at [`Level::Deny`] find bugs; the others, costs.
     pub level: Level,
     lesson: &'static str,
-    pub(crate) run: for<'m> fn(&Subject<'_, 'm>, &mut Report<'m>),
+    pub(crate) gathering: Gathering,
+    /// None for one that is a rule in `rules.toml`.
+    pub(crate) run: Option<for<'m> fn(&Subject<'_, 'm>, &mut Report<'m>)>,
 }
 
 macro_rules! lints {
-    ($($code:literal $level:ident $run:expr;)*) => {
+    (@run) => { None };
+    (@run $run:path) => { Some($run) };
+    ($($code:literal $level:ident $gathering:ident $($run:path)?;)*) => {
         const LINTS: &[Lint] = &[$(Lint {
             code: $code,
             level: Level::$level,
             lesson: include_str!(concat!("../lessons/", $code, ".txt")),
-            run: $run,
+            gathering: Gathering::$gathering,
+            run: lints!(@run $($run)?),
         },)*];
     };
 }
 
+// A code is never removed or renamed, because users' files name it.
 lints! {
     // It assembles, but is wrong.
+    "missing-wait" Deny Bugs missing_wait::run;
+    "missing-fence" Deny Bugs missing_fence::run;
 
     // It costs time.
+    "uncoalesced-access" Warn Costs uncoalesced::run;
+    "bank-conflict" Warn Costs bank_conflict::run;
+    "unvectorized-access" Warn Costs unvectorized::run;
+    "local-memory" Warn Function local_memory::run;
+    "double-promotion" Warn Costs double_promotion::run;
+    "division-in-loop" Warn Costs division::run;
+    "generic-access" Warn Function;
+    "register-spill" Warn Function resources::spill;
+    "low-occupancy" Warn Function resources::low_occupancy;
 
     // Often meant, so off by default.
-    "missing-launch-bounds" Allow launch_bounds::run;
+    "double-precision" Allow Function;
+    "integer-division" Allow Function;
+    "register-pressure" Allow Function resources::pressure;
+    "shared-memory-use" Allow Function resources::shared_memory;
+    "narrow-access" Allow Function;
+    "function-call" Allow Function;
+    "missing-launch-bounds" Allow Function launch_bounds::run;
 }
 
 impl Lint {
@@ -47,6 +73,15 @@ impl Lint {
 
     pub(crate) fn finds_bugs(&self) -> bool {
         self.level == Level::Deny
+    }
+
+    /// The rule of one that has no code of its own.
+    pub(crate) fn rule(&self) -> &'static Rule {
+        static RULES: LazyLock<Config> = LazyLock::new(|| {
+            Config::parse(include_str!("../rules.toml")).expect("the built-in rules are valid")
+        });
+        let rule = RULES.rules.iter().find(|rule| rule.id == self.code);
+        rule.expect("each lint has code or a rule")
     }
 
     /// What it finds, in one sentence.

@@ -11,38 +11,45 @@
 //! # Ok::<(), lint::UnknownCode>(())
 //! ```
 
+mod baseline;
 mod catalog;
 mod config;
+mod linter;
 mod lints;
 mod report;
+mod rule;
 mod subject;
 
+pub use baseline::Baseline;
 pub use catalog::Lint;
-pub use config::{Config, Level, UnknownCode};
+pub use config::{Config, ConfigError, Level, UnknownCode};
 
-use ptx_tree_check::{Code, Finding};
+use ptx_tree_check::Finding;
 use ptx_tree_records::{Function, Module, Span};
 use report::Report;
-use subject::{Shared, Subject};
+use subject::Subject;
 
 /// What linting a module gave.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Outcome {
     /// The findings, in source order.
     pub findings: Vec<Finding>,
-    /// The functions that were not judged in full.
+    /// What was not judged in full. A gate should not pass over it.
     pub skipped: Vec<Skipped>,
+    /// The rules whose `kernel` selected no function.
+    pub idle_rules: Vec<&'static str>,
 }
 
-/// A function that took more work than is allowed.
+/// Something that could not be judged in full.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Skipped {
-    /// Its name, as mangled.
-    pub function: String,
+    /// The function, as mangled; none for the module as a whole.
+    pub function: Option<String>,
     /// Where it stands.
     pub span: Span,
-    /// The codes that may have missed something in it.
-    pub codes: Vec<Code>,
+    /// Why, in lower case with no full stop.
+    pub reason: String,
 }
 
 /// Runs the lints and rules that `config` turns on. It takes the module to be valid.
@@ -54,31 +61,10 @@ pub fn lint(module: &Module<'_>, config: &Config) -> Outcome {
 pub fn lint_functions<'m>(
     module: &'m Module<'m>,
     functions: impl IntoIterator<Item = Function<'m>>,
-    config: &Config,
+    config: &'m Config,
 ) -> Outcome {
-    let shared = Shared::new(module);
-    let mut outcome = Outcome::default();
-    for function in functions.into_iter().filter(|it| it.body().is_some()) {
-        let settings = config.for_function(function.name());
-        let subject = Subject::new(&shared, function, settings.block());
-        let mut given_up = Vec::new();
-        for lint in Lint::all() {
-            let Some(severity) = settings.level(lint.code, lint.level).severity() else {
-                continue;
-            };
-            let mut report = Report::new(lint.code);
-            (lint.run)(&subject, &mut report);
-            given_up.extend(report.has_given_up().then_some(Code::Lint(lint.code)));
-            outcome.findings.extend(report.finish(&subject, severity));
-        }
-        if !given_up.is_empty() {
-            outcome.skipped.push(Skipped {
-                function: function.name().to_owned(),
-                span: function.span(),
-                codes: given_up,
-            });
-        }
-    }
-    outcome.findings.sort_by_key(|finding| finding.span.start);
-    outcome
+    let mut linter = linter::Linter::new(module, config);
+    let defined = functions.into_iter().filter(|it| it.body().is_some());
+    defined.for_each(|function| linter.judge(function));
+    linter.finish()
 }

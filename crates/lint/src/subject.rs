@@ -1,22 +1,33 @@
 //! The function that the lints are looking at, and what they share of it.
 
+use ptx_isa_table::Target;
+use ptx_isa_table::effect::{Memory, MemoryEffect};
 use ptx_tree_analysis::flow::ControlFlow;
 use ptx_tree_analysis::{Analysis, Analyzer, BlockShape, TooComplex};
 use ptx_tree_records::{ByShape, Function, Instruction, Module};
+use ptx_tree_tools::stats::{Launch, PtxasLog, Resources, SharedMemory};
 use std::cell::{OnceCell, RefCell};
 
 /// What the functions of one module share.
 pub(crate) struct Shared<'m> {
-    pub module: &'m Module<'m>,
+    target: Option<Target>,
+    log: Option<&'m PtxasLog>,
+    pub shared_memory: SharedMemory<'m>,
+    /// Whether it is built for a debugger, and so not optimised.
+    pub is_debug_build: bool,
     analyzer: Analyzer<'m>,
     /// For each shape: the latest function that has it, and its place in [`Subject::shapes`].
     shape_places: RefCell<ByShape<(Function<'m>, u32)>>,
 }
 
 impl<'m> Shared<'m> {
-    pub fn new(module: &'m Module<'m>) -> Self {
+    pub fn new(module: &'m Module<'m>, log: Option<&'m PtxasLog>) -> Self {
+        let header = module.header();
         Self {
-            module,
+            target: header.target(),
+            log,
+            shared_memory: SharedMemory::of(module),
+            is_debug_build: header.targets.contains(&"debug"),
             analyzer: Analyzer::new(module),
             shape_places: RefCell::new(ByShape::new(module)),
         }
@@ -28,7 +39,7 @@ pub(crate) struct Subject<'s, 'm> {
     pub shared: &'s Shared<'m>,
     pub function: Function<'m>,
     /// The block's shape, if the user gave it.
-    pub block: Option<[u32; 3]>,
+    pub block: Option<BlockShape>,
     /// The first instruction of each shape.
     shapes: Vec<Instruction<'m>>,
     /// Each instruction, with its place in `shapes`.
@@ -39,7 +50,7 @@ pub(crate) struct Subject<'s, 'm> {
 }
 
 impl<'s, 'm> Subject<'s, 'm> {
-    pub fn new(shared: &'s Shared<'m>, function: Function<'m>, block: Option<[u32; 3]>) -> Self {
+    pub fn new(shared: &'s Shared<'m>, function: Function<'m>, block: Option<BlockShape>) -> Self {
         let (mut shapes, mut places) = (Vec::new(), shared.shape_places.borrow_mut());
         let instructions = Vec::from_iter(function.instructions().map(|instruction| {
             let known = places.slot(instruction);
@@ -68,20 +79,31 @@ impl<'s, 'm> Subject<'s, 'm> {
     }
 
     /// The instructions that pass such a `test`.
-    pub fn matching(&self, test: impl Fn(Instruction<'m>) -> bool) -> Vec<Instruction<'m>> {
+    pub fn matching(&self, test: impl FnMut(Instruction<'m>) -> bool) -> Vec<Instruction<'m>> {
+        let indices = self.indices(test).into_iter();
+        indices.map(|index| self.instructions[index].0).collect()
+    }
+
+    /// Their indices, by which the analysis knows them.
+    pub fn indices(&self, test: impl FnMut(Instruction<'m>) -> bool) -> Vec<usize> {
         let passes = Vec::from_iter(self.shapes.iter().copied().map(test));
         if !passes.contains(&true) {
             return Vec::new();
         }
-        let all = self.instructions.iter();
-        all.filter_map(|&(instruction, shape)| passes[shape as usize].then_some(instruction))
+        let all = self.instructions.iter().enumerate();
+        all.filter_map(|(index, &(_, shape))| passes[shape as usize].then_some(index))
             .collect()
+    }
+
+    /// The indices of the instructions that name this memory, or have a generic address.
+    pub fn accesses_in(&self, space: Memory) -> Vec<usize> {
+        let may_be = |effect: MemoryEffect| [space, Memory::Generic].contains(&effect.space);
+        self.indices(|instruction| instruction.memory().any(may_be))
     }
 
     /// Its definitions, values and hazards; none if it is too complex.
     pub fn analysis(&self) -> Option<&Analysis<'m>> {
-        let block = || BlockShape::new(&self.block?.map(u64::from)).ok();
-        let analyze = || self.shared.analyzer.analyze(self.function, block());
+        let analyze = || self.shared.analyzer.analyze(self.function, self.block);
         self.analysis.get_or_init(analyze).as_ref().ok()
     }
 
@@ -91,6 +113,16 @@ impl<'s, 'm> Subject<'s, 'm> {
             analysis.as_ref().map_or(true, Analysis::was_cut_short)
         };
         self.analysis.get().is_some_and(is_partial)
+    }
+
+    /// Its block's size, and what the log says of it.
+    pub fn resources(&self) -> Resources<'m> {
+        let launch = Launch {
+            block: self.block,
+            dynamic_shared_bytes: 0,
+            log: self.shared.log,
+        };
+        Resources::of(self.function, self.shared.target, launch)
     }
 
     pub fn flow(&self) -> &ControlFlow<'m> {

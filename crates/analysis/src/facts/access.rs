@@ -3,7 +3,7 @@
 use super::cost::{Costs, Measure, Pattern};
 use super::reach::Active;
 use crate::Analysis;
-use crate::threads::{MAX_WARPS, ThreadSet, first_lanes};
+use crate::threads::{MAX_WARPS, ThreadSet, WARP, first_lanes, lanes};
 use crate::values::{Algebra, Spread, Value};
 use ptx_isa_table::StateSpace;
 use ptx_isa_table::effect::{Direction, Memory, MemoryEffect};
@@ -133,11 +133,37 @@ impl<'a, 'm> Access<'a, 'm> {
         strides.all(|other| other == Some(first)).then_some(first)
     }
 
-    /// Whether lanes are a uniform but unknown distance apart, as in `p[%tid.x * n]`.
-    pub fn is_scaled(&self) -> bool {
-        !self.active.is_picked
-            && self.ideal_sectors().is_some()
-            && self.analysis.algebra().is_scaled(self.address)
+    /// Where lanes are a uniform but unknown distance apart, as in `p[%tid.x * n]`: how many
+    /// multiples of that distance the worst warp uses.
+    pub fn scaled_rows(&self) -> Option<u32> {
+        let algebra = self.analysis.algebra();
+        let rows = algebra
+            .scaled_part(self.address)
+            .filter(|_| !self.active.is_picked)?;
+        let count = |(warp, mask): (usize, u32)| {
+            let row = |lane| algebra.vectors.at(rows, warp * WARP + lane);
+            let mut rows = Vec::from_iter(lanes(mask).map(row));
+            rows.sort_unstable();
+            rows.chunk_by(i64::eq).count() as u32
+        };
+        self.active.threads.warps().map(count).max()
+    }
+
+    /// [`Access::bank_ways`] if each of the [`Access::offsets`] were put through `moved`.
+    pub fn bank_ways_if(&self, moved: impl Fn(i64) -> i64) -> Option<u32> {
+        let (bytes, algebra) = (self.bytes?, self.analysis.algebra());
+        let ways = |(warp, mask): (usize, u32)| {
+            let start = |lane| moved(algebra.vectors.at(self.address, warp * WARP + lane));
+            super::cost::warp_bank_ways(mask, start, bytes).into()
+        };
+        let is_known = algebra.spread(self.address.symbolic_part()) <= Spread::Warp;
+        (is_known && bytes <= MAX_BYTES).then(|| self.active.threads.warps().map(ways).max())?
+    }
+
+    /// Its distance from the start of its variable, if that is one number for every thread.
+    pub fn fixed_offset(&self) -> Option<i64> {
+        self.analysis.algebra().only_variable(self.address)?;
+        self.address.known_part().as_constant()
     }
 
     /// The largest power of two, up to 256, that every address is known to be a multiple of.

@@ -49,24 +49,13 @@ impl Costs {
             let mut costs = [0; MAX_WARPS];
             let numbers = algebra.vectors.get(pattern.vector);
             for (warp, mask) in pattern.threads.warps() {
-                let starts = |mask| {
-                    lanes(mask).map(move |lane| {
-                        numbers[warp * WARP + lane].wrapping_add(pattern.offset.into())
-                    })
-                };
+                let start =
+                    |lane: usize| numbers[warp * WARP + lane].wrapping_add(pattern.offset.into());
                 costs[warp] = match pattern.measure {
-                    Measure::Sectors => units(starts(mask), pattern.bytes, SECTOR).len() as u16,
-                    Measure::BankWays => {
-                        // A phase serves 128 bytes: a warp, a half or a quarter.
-                        let size = WARP / (pattern.bytes as usize / 4).clamp(1, WARP);
-                        let phases = (0..WARP)
-                            .step_by(size)
-                            .map(|first| crate::threads::first_lanes(size) << first);
-                        phases
-                            .map(|phase| bank_ways(starts(mask & phase), pattern.bytes))
-                            .max()
-                            .unwrap_or(0)
+                    Measure::Sectors => {
+                        units(lanes(mask).map(start), pattern.bytes, SECTOR).len() as u16
                     }
+                    Measure::BankWays => warp_bank_ways(mask, start, pattern.bytes),
                 };
             }
             costs
@@ -109,6 +98,19 @@ fn units(starts: impl Iterator<Item = i64>, bytes: u32, size: i64) -> SmallVec<[
     units.sort_unstable();
     units.dedup();
     units
+}
+
+/// For the lanes in `mask`, each of which touches `bytes` from its `start`.
+pub(super) fn warp_bank_ways(mask: u32, start: impl Fn(usize) -> i64, bytes: u32) -> u16 {
+    // A phase serves 128 bytes: a warp, a half or a quarter.
+    let size = WARP / (bytes as usize / 4).clamp(1, WARP);
+    let phases = (0..WARP)
+        .step_by(size)
+        .map(|first| crate::threads::first_lanes(size) << first);
+    phases
+        .map(|phase| bank_ways(lanes(mask & phase).map(&start), bytes))
+        .max()
+        .unwrap_or(0)
 }
 
 fn bank_ways(starts: impl Iterator<Item = i64>, bytes: u32) -> u16 {

@@ -83,19 +83,20 @@ impl Algebra<'_> {
         sum
     }
 
-    /// Whether some lane of a warp is a uniform but unknown multiple of its number from the next.
-    pub fn is_scaled(&self, value: Value) -> bool {
+    /// Known numbers that differ within a warp, of which `value` holds a uniform but unknown multiple.
+    pub fn scaled_part(&self, value: Value) -> Option<Value> {
         self.symbols
             .of(value)
-            .any(|(symbol, _)| match symbol.meaning {
+            .find_map(|(symbol, _)| match symbol.meaning {
                 Meaning::Applied(operation, [factor, vector, _])
                     if operation.kind == Kind::Multiply =>
                 {
-                    self.spread(factor) <= Spread::Warp
+                    let is_scaled = self.spread(factor) <= Spread::Warp
                         && vector.is_known()
-                        && self.spread(vector) == Spread::Thread
+                        && self.spread(vector) == Spread::Thread;
+                    is_scaled.then_some(vector)
                 }
-                _ => false,
+                _ => None,
             })
     }
 

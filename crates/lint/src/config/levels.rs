@@ -2,7 +2,7 @@
 
 use ptx_tree_check::Severity;
 
-/// Stands for every code.
+/// Stands for every lint and rule.
 pub(super) const ALL: &str = "all";
 /// Stands for every code that would otherwise warn.
 pub(super) const WARNINGS: &str = "warnings";
@@ -60,6 +60,11 @@ impl Levels {
             Some(Level::Warn) => level.max(Level::Warn),
             all => all.unwrap_or(level),
         };
+        self.apply_named(code, level)
+    }
+
+    /// The same, for a code that `all` does not stand for.
+    pub fn apply_named(&self, code: &str, level: Level) -> Level {
         let as_warning = self.of(WARNINGS).filter(|_| level == Level::Warn);
         self.of(code).or(as_warning).unwrap_or(level)
     }

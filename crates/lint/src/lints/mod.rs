@@ -1,3 +1,17 @@
 //! The lints that need more than a condition on facts: a file each.
 
+pub mod bank_conflict;
+pub mod division;
+pub mod double_promotion;
 pub mod launch_bounds;
+pub mod local_memory;
+pub mod missing_fence;
+pub mod missing_wait;
+pub mod resources;
+pub mod uncoalesced;
+pub mod unvectorized;
+
+mod evidence;
+mod slow_paths;
+mod timeline;
+mod trail;

@@ -5,12 +5,13 @@ use crate::{Global, Status};
 use ptx_tree::isa::check::{Checker, Environment, Operand as Flat, Problem};
 use ptx_tree::isa::directive::Keyword;
 use ptx_tree::isa::{self, Explanation, FormExplanation, Requirement, SpecialRegister, Type};
+use ptx_tree::lint::Lint;
 use ptx_tree::{Instruction, Module, OperandKind};
 use std::io;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A mnemonic (ld.global.nc.v4.f32), its start (cp.async), an instruction, a directive or a special register
+    /// A mnemonic (ld.global.nc.v4.f32), its start (cp.async), an instruction, a directive, a special register or the code of a lint
     instruction: String,
     /// Print a JSON line for each form
     #[arg(long)]
@@ -45,7 +46,11 @@ struct KeywordLine {
 impl Args {
     pub fn run(self, global: &Global) -> anyhow::Result<Status> {
         let text = self.instruction.trim();
-        let found = if text.starts_with('%') {
+        let is_code =
+            text.contains('-') && text.chars().all(|c| c == '-' || c.is_ascii_lowercase());
+        let found = if is_code {
+            find_lint(text).map(|it| Printer::once(global, |out| self.print_lint(out, it)))
+        } else if text.starts_with('%') {
             find_register(text).map(|it| Printer::once(global, |out| self.print_register(out, it)))
         } else if let Some(keyword) = find_keyword(text).transpose() {
             keyword.map(|it| Printer::once(global, |out| self.print_keyword(out, it)))
@@ -59,6 +64,27 @@ impl Args {
                 Ok(Status::Negative)
             }
         }
+    }
+
+    fn print_lint(&self, out: &mut Output<'_>, lint: &Lint) -> io::Result<()> {
+        if self.json {
+            out.json(&serde_json::json!({
+                "code": lint.code,
+                "severity": lint.level.severity(),
+                "summary": lint.summary(),
+                "lesson": lint.lesson(),
+            }))?;
+            return out.end_line();
+        }
+        let severity = lint.level.severity().map(|severity| severity.to_string());
+        let level = severity.as_deref().unwrap_or("off by default");
+        heading(out, &format!("{} ({level})", lint.code), lint.summary())?;
+        out.end_line()?;
+        for line in lint.lesson().lines() {
+            out.plain(if line.is_empty() { "" } else { "  " });
+            out.plain(line).end_line()?;
+        }
+        Ok(())
     }
 
     fn print_register(&self, out: &mut Output<'_>, register: SpecialRegister) -> io::Result<()> {
@@ -129,6 +155,20 @@ impl Args {
         }
         Ok(())
     }
+}
+
+fn find_lint(code: &str) -> Result<&'static Lint, Vec<String>> {
+    Lint::named(code).ok_or_else(|| {
+        let near = isa::nearest_spelling(code, Lint::all().iter().map(|lint| lint.code));
+        let is_checked = ptx_tree::check::Code::all().any(|it| it.name() == code);
+        vec![match near {
+            _ if is_checked => {
+                format!("`{code}` is no lint: ptxas refuses it, and `check` says why")
+            }
+            Some(near) => format!("unknown lint `{code}`; did you mean `{near}`?"),
+            None => format!("unknown lint `{code}`; `ptxq lint --list` shows them"),
+        }]
+    })
 }
 
 fn find_register(text: &str) -> Result<SpecialRegister, Vec<String>> {

@@ -1,57 +1,127 @@
 //! `ptxq lint`
 
-use super::selection::{Selection, readable_name};
-use crate::findings::{FindingPrinter, FormatArgs};
-use crate::input::Inputs;
+use super::ptxas_log::LogArgs;
+use super::selection::{Selection, readable_name, with_bodies};
+use crate::findings::{FindingPrinter, FormatArgs, Judged, PolicyArgs};
+use crate::input::{Input, Inputs};
+use crate::output::{self, Output, Printer, style};
 use crate::{Global, Purpose, Status};
-use ptx_tree::Parser;
-use ptx_tree::lint::{self, Config, Level};
+use ptx_tree::lint::{self, Config, Level, Lint, Skipped};
+use ptx_tree::{BlockShape, Function, Parser};
+use std::io::{self, Write};
+use std::sync::{Mutex, PoisonError};
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  nvcc -ptx -lineinfo k.cu && ptxq lint k.ptx
+  ptxq lint --deny warnings --baseline old/ new/     fail on any new finding
+  ptxq explain bank-conflict")]
 pub struct Args {
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
     selection: Selection,
-    /// Make these codes errors; `warnings` and `all` stand for many
-    #[arg(short = 'D', long, value_name = "CODE", value_delimiter = ',')]
-    deny: Vec<String>,
-    /// Make these codes warnings, which turns on those that are off by default
-    #[arg(short = 'W', long, value_name = "CODE", value_delimiter = ',')]
-    warn: Vec<String>,
-    /// Turn these codes off
-    #[arg(short = 'A', long, value_name = "CODE", value_delimiter = ',')]
-    allow: Vec<String>,
+    /// The shape of a block [default: each kernel's own, or one inferred]
+    #[arg(long, value_name = "X[,Y[,Z]]")]
+    block: Option<BlockShape>,
+    #[command(flatten)]
+    log: LogArgs,
+    #[command(flatten)]
+    policy: PolicyArgs,
+    /// Pass even if some function could not be judged in full
+    #[arg(long)]
+    allow_unread: bool,
+    /// List the lints and rules, with their levels
+    #[arg(long, conflicts_with_all = ["paths", "format", "json"])]
+    list: bool,
     #[command(flatten)]
     format: FormatArgs,
 }
 
 impl Args {
     pub fn run(self, global: &Global) -> anyhow::Result<Status> {
-        let mut config = Config::default();
-        for (codes, level) in [
-            (&self.allow, Level::Allow),
-            (&self.warn, Level::Warn),
-            (&self.deny, Level::Deny),
-        ] {
-            codes
-                .iter()
-                .try_for_each(|code| config.set_level(code, level))?;
+        let mut config = self.policy.config()?;
+        if self.list {
+            Printer::once(global, |out| list(&config, out))?;
+            return Ok(Status::Success);
         }
+        config.block = self.block;
+        // The log is of the new build alone.
+        let known = self
+            .policy
+            .baseline(&self.inputs, global, |parser, input, out| {
+                let module = input.parse(parser, out);
+                let name = |function: Function<'_>| function.name().to_owned();
+                Judged {
+                    findings: lint::lint(&module, &config).findings,
+                    functions: with_bodies(&module).map(name).collect(),
+                }
+            })?;
+        config.log = self.log.read()?;
         let printer = FindingPrinter::new(&self.format);
-        let run =
-            self.inputs
-                .for_each_as(Purpose::Gate, global, Parser::new, |parser, input, out| {
-                    let module = input.parse(parser, out);
-                    let functions = self.selection.functions(&module);
-                    let functions = functions.unwrap_or_else(|| module.functions().collect());
-                    let outcome = lint::lint_functions(&module, functions, &config);
-                    for skipped in &outcome.skipped {
-                        out.unread(&input.label, readable_name(&skipped.function));
-                    }
-                    Ok(printer.print(&outcome.findings, input, out)?)
-                })?;
+        let idle_rules = Mutex::new(Vec::from_iter(config.rules().map(|(id, ..)| id)));
+        let judge = |parser: &mut Parser, input: &Input<'_>, out: &mut Output<'_>| {
+            let module = input.parse(parser, out);
+            anyhow::ensure!(module.statements().any(is_ptx), "there is no PTX to judge");
+            let functions = self.selection.functions(&module);
+            let functions = functions.unwrap_or_else(|| module.functions().collect());
+            let mut outcome = lint::lint_functions(&module, functions, &config);
+            known.remove_from(&mut outcome.findings, input);
+            report_skipped(&outcome.skipped, input, out);
+            let mut idle = idle_rules.lock().unwrap_or_else(PoisonError::into_inner);
+            idle.retain(|rule| outcome.idle_rules.contains(rule));
+            drop(idle);
+            Ok(printer.print(&outcome.findings, input, out)?)
+        };
+        let mut run = (self.inputs).for_each_as(Purpose::Gate, global, Parser::new, judge)?;
         self.selection.finish()?;
+        run.gaps.unread &= !self.allow_unread;
+        let idle_rules = idle_rules
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner);
+        for rule in idle_rules.iter().filter(|_| !run.results.is_empty()) {
+            output::complain(&format!(
+                "warning: the rule `{rule}` selects no kernel here"
+            ));
+        }
         Ok(printer.finish(&run, global)?)
     }
+}
+
+fn is_ptx(statement: ptx_tree::Statement<'_>) -> bool {
+    !matches!(statement, ptx_tree::Statement::Trivia(_))
+}
+
+fn report_skipped(all: &[Skipped], input: &Input<'_>, out: &mut Output<'_>) {
+    let mut places = input.places();
+    for skipped in all {
+        match &skipped.function {
+            Some(function) => {
+                let line = places.position(skipped.span.start).line;
+                let what = format!("{}: {}", readable_name(function), skipped.reason);
+                out.unread(&format!("{}:{line}", input.label), what);
+            }
+            None => out.unread(&input.label, &skipped.reason),
+        }
+    }
+}
+
+fn list(config: &Config, out: &mut Output<'_>) -> io::Result<()> {
+    let is_free = |lint: &&Lint| config.rules().all(|(id, ..)| id != lint.code);
+    let lints = Lint::all().iter().filter(is_free);
+    let lints = lints.map(|lint| (lint.code, lint.level, lint.summary()));
+    let rows = Vec::from_iter(lints.chain(config.rules()));
+    let width = rows.iter().map(|(code, ..)| code.len()).max().unwrap_or(0);
+    for (code, default, summary) in rows {
+        let level = match config.level(code, default) {
+            Level::Allow => "off",
+            Level::Warn => "warning",
+            Level::Deny => "error",
+        };
+        out.styled(style::NAME, code);
+        write!(out, "{:1$}  {level:<7}  ", "", width - code.len())?;
+        out.text(summary).end_line()?;
+    }
+    Ok(())
 }

@@ -4,7 +4,7 @@ use super::Sources;
 use crate::input::Input;
 use crate::output::{self, Output};
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Snippet};
-use ptx_tree::check::{Code, Finding, Frame, Frames, Severity};
+use ptx_tree::check::{Code, Finding, Frames, Severity};
 use ptx_tree::{Position, Span};
 use std::collections::{BTreeMap, HashMap};
 use std::io;
@@ -112,43 +112,38 @@ impl Page<'_> {
         finding: &Finding,
         notes: &mut Vec<(&'static str, String)>,
     ) -> Group<'static> {
-        let own = finding.source.as_ref().map(Frames::own);
-        let excerpt = own.and_then(|frame| self.source_line(frame));
-        let excerpt = excerpt.unwrap_or_else(|| self.ptx_line(finding.span, None).0);
-        let inlined = finding.source.iter().filter(|it| !it.inlined_at.is_empty());
-        notes.extend(inlined.map(|source| ("source", source.to_string())));
-        if let Some(related) = &finding.related {
-            let line = self.positions[&related.span.start].line;
-            let text = format!("{} ({}:{line})", related.message, self.label);
-            notes.push(("related", text));
-        }
-        let origin = Origin::path(harmless(&self.lint_origin(finding, own)));
-        group.element(origin).element(excerpt)
-    }
-
-    /// `transpose.cu:22 in transpose (k.ptx:799, in 1 loop, 4 copies)`
-    fn lint_origin(&self, finding: &Finding, own: Option<&Frame>) -> String {
-        let in_ptx = format!(
-            "{}:{}",
-            self.label, self.positions[&finding.span.start].line
-        );
-        let (mut origin, mut details) = match own {
-            Some(frame) => (frame.to_string(), vec![in_ptx]),
-            None => (in_ptx, Vec::new()),
+        let Some(source) = &finding.source else {
+            let function = finding.function.as_deref().map(function_name);
+            notes.extend(function.map(|name| ("function", with_details(name, None, finding))));
+            return self.ptx_places(group, finding);
         };
-        if let Some(function) = &finding.function {
-            origin += " in ";
-            origin += ptx_tree::short_name(function).as_ref().unwrap_or(function);
+        if !source.inlined_at.is_empty() {
+            notes.push(("source", source.to_string()));
         }
-        let loops = finding.loop_depth.filter(|&depth| depth > 0);
-        details.extend(loops.map(|depth| format!("in {}", counted(depth as usize, "loop"))));
-        if !finding.copies.is_empty() {
-            details.push(format!("{} copies", finding.copies.len() + 1));
+        let line = |span: Span| self.positions[&span.start].line;
+        let in_ptx = |span| format!("{}:{}", self.label, line(span));
+        if let Some(related) = &finding.related {
+            notes.push((
+                "related",
+                format!("{} ({})", related.message, in_ptx(related.span)),
+            ));
         }
-        match details.is_empty() {
-            true => origin,
-            false => format!("{origin} ({})", details.join(", ")),
-        }
+        let own = source.own();
+        let origin = match &finding.function {
+            Some(function) => format!("{own} in {}", function_name(function)),
+            None => own.to_string(),
+        };
+        let origin = with_details(origin, Some(in_ptx(finding.span)), finding);
+        // Compilers often give the column of the statement only, so nothing is marked.
+        let (number, (text, _)) = match self.sources.line(own) {
+            Some(text) => (own.line as usize, line_around(text, Span::at(0))),
+            None => (
+                line(finding.span) as usize,
+                line_around(self.input.shown_text(), finding.span),
+            ),
+        };
+        let excerpt: Excerpt = Snippet::source(text).line_start(number).fold(false);
+        group.element(excerpt.path(harmless(&origin)))
     }
 
     /// The line of `span`, and whether its start was cut off.
@@ -161,19 +156,25 @@ impl Page<'_> {
             .annotation(kind.span(marked).label(note.map(harmless)));
         (snippet, is_cut)
     }
-
-    /// The frame's line, unmarked: compilers often give the column of the statement only.
-    fn source_line(&mut self, frame: &Frame) -> Option<Excerpt> {
-        let (text, _) = line_around(self.sources.line(frame)?, Span::at(0));
-        Some(
-            Snippet::source(text)
-                .line_start(frame.line as usize)
-                .fold(false),
-        )
-    }
 }
 
 type Excerpt = Snippet<'static, Annotation<'static>>;
+
+fn function_name(mangled: &str) -> String {
+    ptx_tree::short_name(mangled).unwrap_or_else(|| mangled.to_owned())
+}
+
+/// `transpose.cu:22 in transpose (k.ptx:799, in 1 loop, 4 copies)`
+fn with_details(place: String, in_ptx: Option<String>, finding: &Finding) -> String {
+    let loops = finding.loop_depth.filter(|&depth| depth > 0);
+    let loops = loops.map(|depth| format!("in {}", counted(depth as usize, "loop")));
+    let copies =
+        (!finding.copies.is_empty()).then(|| format!("{} copies", finding.copies.len() + 1));
+    match Vec::from_iter([in_ptx, loops, copies].into_iter().flatten()).join(", ") {
+        details if details.is_empty() => place,
+        details => format!("{place} ({details})"),
+    }
+}
 
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -2,9 +2,11 @@
 
 mod excerpt;
 mod lines;
+mod policy;
 mod sarif;
 mod sources;
 
+pub use policy::{Judged, PolicyArgs};
 pub use sources::Sources;
 
 use crate::input::{Input, Origin, Run};

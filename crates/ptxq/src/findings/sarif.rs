@@ -51,7 +51,14 @@ impl Log {
 }
 
 fn rule(code: &str) -> Value {
-    json!({"id": code})
+    match ptx_tree::lint::Lint::named(code) {
+        Some(lint) => json!({
+            "id": code,
+            "shortDescription": {"text": lint.summary()},
+            "help": {"text": lint.lesson(), "markdown": lint.lesson()},
+        }),
+        None => json!({"id": code}),
+    }
 }
 
 struct Places<'a> {

@@ -11,9 +11,11 @@
 //! # Ok::<(), ptx_tree::find::ParseError>(())
 //! ```
 
+mod expect;
 mod filter;
 mod pattern;
 
+pub use expect::Expected;
 pub use filter::Filter;
 pub use pattern::Pattern;
 

@@ -2,6 +2,7 @@
 
 use super::{Demand, Multiprocessor, Occupancy, PtxasLog, Usage};
 use ptx_isa_table::Target;
+use ptx_tree_analysis::BlockShape;
 use ptx_tree_records::{Function, FunctionKind, Instruction, OperandKind};
 
 /// The size of a block that nothing gives.
@@ -13,8 +14,8 @@ const OVERHEAD_REGISTERS: u32 = 2;
 /// What is known of a kernel beyond its PTX.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Launch<'a> {
-    /// The threads of a block.
-    pub threads: Option<u32>,
+    /// The shape of a block.
+    pub block: Option<BlockShape>,
     /// The shared memory that a block gets at launch.
     pub dynamic_shared_bytes: u64,
     /// What ptxas made of it.
@@ -38,11 +39,12 @@ impl<'m> Resources<'m> {
     pub fn of(function: Function<'m>, target: Option<Target>, launch: Launch<'_>) -> Self {
         let usage = launch.log.and_then(|it| it.usage(function.name(), target));
         let target = usage.and_then(|usage| usage.target).or(target);
+        let given = launch.block.map(|block| block.x * block.y * block.z);
         Self {
             function,
             multiprocessor: target.and_then(Multiprocessor::of),
             dynamic_shared_bytes: launch.dynamic_shared_bytes,
-            threads: launch.threads.or_else(|| bounded_threads(function)),
+            threads: given.or_else(|| bounded_threads(function)),
             usage,
         }
     }

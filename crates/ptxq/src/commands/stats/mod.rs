@@ -27,6 +27,9 @@ pub struct Args {
     /// List each module's functions by this figure, the worst first
     #[arg(long, value_name = "FIGURE")]
     sort: Option<Figure>,
+    /// The shape of a block, for occupancy
+    #[arg(long, value_name = "X[,Y[,Z]]")]
+    block: Option<ptx_tree::BlockShape>,
     /// The shared memory that a block gets at launch, for occupancy
     #[arg(long, value_name = "BYTES", default_value = "0")]
     dynamic_shared: u64,
@@ -90,7 +93,7 @@ impl Args {
         let search = (self.filters.iter().cloned()).fold(Search::new("*".parse()?), Search::only);
         let options = Options {
             launch: Launch {
-                threads: None,
+                block: self.block,
                 dynamic_shared_bytes: self.dynamic_shared,
                 log: log.as_ref(),
             },
