@@ -139,6 +139,11 @@ impl<'m> Location<'m> {
         )
     }
 
+    /// The `.loc` that states it; none for a call site that no `.loc` describes.
+    pub fn directive(self) -> Option<Item<'m>> {
+        Some(self.item.module.item(self.mark()?.item))
+    }
+
     /// The call that this code was inlined at.
     pub fn inlined_at(self) -> Option<Self> {
         let (position, loc) = self.mark()?.caller?;

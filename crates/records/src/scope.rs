@@ -59,7 +59,7 @@ impl<'m> Scope<'m> {
                 member,
             })
         };
-        let mut later_label: Option<&Entry> = None;
+        let mut later: Option<&Entry> = None;
         let mut block = self.block;
         loop {
             if let Some(index) = index
@@ -71,25 +71,23 @@ impl<'m> Scope<'m> {
             }
             match scopes.find(text, (block, false, name)) {
                 Some(entry) if self.follows(entry) => {
-                    // Only a label of this very block wins over an earlier one further out.
-                    let own = later_label.filter(|own| own.block == self.block);
-                    let own = own.filter(|_| entry.kind == Kind::Label);
-                    return bind(own.unwrap_or(entry), None);
+                    // Only a label gives way, and only to one of this very block.
+                    if entry.kind == Kind::Label && later.is_some_and(|own| own.block == self.block)
+                    {
+                        break;
+                    }
+                    return bind(entry, None);
                 }
-                Some(entry) if entry.kind == Kind::Label => {
-                    later_label = later_label.or(Some(entry))
-                }
-                _ => {}
+                entry => later = later.or(entry),
             }
             match block {
                 Some(inner) => block = self.module.tree.blocks[inner as usize].parent,
                 None => break,
             }
         }
-        bind(
-            later_label.filter(|_| SpecialRegister::from_name(name).is_none())?,
-            None,
-        )
+        let is_label =
+            |it: &&Entry| it.kind == Kind::Label && SpecialRegister::from_name(name).is_none();
+        bind(later.filter(is_label)?, None)
     }
 
     #[inline]
@@ -238,6 +236,10 @@ impl Module<'_> {
         ranges
     }
 
+    pub(crate) fn lowest_global_index(&self, stem: &str) -> Option<u32> {
+        self.scopes().global_stems.get(stem).copied()
+    }
+
     #[inline]
     fn scopes(&self) -> &Scopes {
         self.scopes.get_or_init(|| Scopes::of(self))
@@ -255,6 +257,8 @@ pub(super) struct Scopes {
     index: HashTable<u32>,
     hasher: foldhash::fast::RandomState,
     repeats: Vec<(u32, u32)>,
+    /// For the stems of module-scope variables and functions, the lowest index.
+    global_stems: foldhash::HashMap<Box<str>, u32>,
 }
 
 struct Entry {
@@ -369,11 +373,21 @@ impl Scopes {
             first: id,
             definition: id,
         };
+        if block.is_none() && entry.kind != Kind::Label {
+            let (stem, index) = entry
+                .count
+                .map_or(split_index(name.text), |_| (name.text, Some(0)));
+            if let Some(index) = index {
+                let lowest = self.global_stems.entry(stem.into()).or_insert(index);
+                *lowest = index.min(*lowest);
+            }
+        }
         let Self {
             entries,
             index,
             hasher,
             repeats,
+            ..
         } = self;
         let key = entry.key(module.text());
         let key_of = |&id: &u32| entries[id as usize].key(module.text());

@@ -1,7 +1,7 @@
 //! Variables, registers and parameters.
 
 use super::{Constant, Initializer, Item, Name, Scope};
-use ptx_isa_table::{StateSpace, Type};
+use ptx_isa_table::{SpecialRegister, StateSpace, Type};
 use ptx_tree_syntax::{Field, Kind, Node};
 
 /// How a module-scope name is seen from other modules.
@@ -148,6 +148,26 @@ impl<'m> Variable<'m> {
     /// Its name; for a range, the stem.
     pub fn name(self) -> &'m str {
         Name::of(self.item, self.syntax(), Field::Name).text
+    }
+
+    /// Whether it is a register that hides a special register, or a variable or function of the
+    /// module. ptxas then makes code that can confuse the two, so its spelling has an effect.
+    pub fn hides_global(self) -> bool {
+        let (module, name) = (self.item.module, self.name());
+        let is_special =
+            |name: &str| name.starts_with('%') && SpecialRegister::from_name(name).is_some();
+        let hides = match self.count() {
+            None => is_special(name) || module.scope().resolve(name).is_some(),
+            // Numbered special registers start at 0, but for `%clock64`.
+            Some(count) => {
+                let special = [0, 64]
+                    .into_iter()
+                    .find(|index| is_special(&format!("{name}{index}")));
+                (special.into_iter().chain(module.lowest_global_index(name)))
+                    .any(|index| u64::from(index) < count)
+            }
+        };
+        hides && self.space() == Some(StateSpace::Reg) && !self.item.is_top_level()
     }
 
     /// Whether it is a parameter or a result.

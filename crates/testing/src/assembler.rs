@@ -19,6 +19,7 @@ pub struct Accepted {
     pub text: String,
     ptxas: PathBuf,
     flags: Vec<String>,
+    level: &'static str,
 }
 
 impl Accepted {
@@ -35,23 +36,39 @@ impl Accepted {
             text,
             ptxas: outside("PTX_CUDA").join("bin/ptxas"),
             flags,
+            level: "-O0",
         }
+    }
+
+    /// The same with full optimisation, after which unused labels and the order in which
+    /// registers are declared leave no trace.
+    pub fn optimized(mut self) -> Self {
+        self.level = "-O3";
+        self
     }
 
     /// What `text` assembles to with this module's options. Symbol tables and the copy of the
     /// source hold line numbers, so they are left out.
     #[track_caller]
     pub fn assemble(&self, text: &str, how: &str) -> Sections {
+        let sections = self.try_assemble(text);
+        sections.unwrap_or_else(|said| panic!("{}, {how}: {said}", self.path.display()))
+    }
+
+    /// The same, or what ptxas says.
+    pub fn try_assemble(&self, text: &str) -> Result<Sections, String> {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("in.ptx"), text).unwrap();
         let output = Command::new(&self.ptxas)
             .args(&self.flags)
-            .args(["-O0", "in.ptx", "-o", "out"])
+            .args([self.level, "in.ptx", "-o", "out"])
             .current_dir(&folder)
             .output()
             .unwrap();
-        let (path, said) = (self.path.display(), String::from_utf8_lossy(&output.stderr));
-        assert!(output.status.success(), "{path}, {how}: {said}");
+        if !output.status.success() {
+            let said = String::from_utf8_lossy(&output.stderr);
+            return Err(format!("{}: {said}", output.status));
+        }
         let cubin = std::fs::read(folder.path().join("out")).unwrap();
         let kept = [
             ".text",
@@ -79,7 +96,7 @@ impl Accepted {
             (kept.clone().any(|prefix| name.starts_with(prefix)))
                 .then(|| (name.to_owned(), (section.size(), bytes)))
         });
-        sections.collect()
+        Ok(sections.collect())
     }
 }
 
@@ -101,6 +118,7 @@ pub fn corpus(wanted: impl Fn(&str) -> bool) -> Vec<Accepted> {
                     _ => outside("PTX_CUDA").join("bin/ptxas"),
                 },
                 flags: command[2..].iter().map(|&flag| flag.to_owned()).collect(),
+                level: "-O0",
             }
         });
     accepted.collect()

@@ -2,8 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 use ptx_tree_records::{
-    Constant, Datum, Declaration, Directive, DirectiveKind, Function, Item, Loc, Module, Name,
-    Section, Span,
+    Constant, Datum, Declaration, Directive, DirectiveKind, Function, Item, Loc, Module, Section,
+    Span,
 };
 use ptx_tree_syntax::{Field, Kind, Node};
 
@@ -35,7 +35,7 @@ pub fn extract<'m>(
         text: String::new(),
         end: None,
     };
-    let mut in_banner = true;
+    let (mut in_banner, mut borrowed) = (true, needs.borrowed.iter().peekable());
     for item in module.top_items() {
         let (kind, node) = (item.kind(), item.node());
         in_banner &= kind.is_trivia();
@@ -54,7 +54,13 @@ pub fn extract<'m>(
             _ => in_banner || needs.statements.contains(&item.index),
         };
         if is_kept {
-            excerpt.copy(node.span());
+            let mut rest = node.span();
+            while let Some(&(start, loc)) = borrowed.next_if(|(start, _)| *start < rest.end) {
+                excerpt.copy(Span { end: start, ..rest });
+                excerpt.text.extend([loc.node().text(), "\n"]);
+                rest.start = start;
+            }
+            excerpt.copy(rest);
         }
     }
     let mut text = excerpt.text;
@@ -93,6 +99,8 @@ struct Needs<'m> {
     unneeded: HashMap<&'m str, Vec<Item<'m>>>,
     pending: Vec<Item<'m>>,
     statements: HashSet<u32>,
+    /// In order: an offset, and a `.loc` from elsewhere to put there.
+    borrowed: Vec<(u32, Item<'m>)>,
     files: HashSet<u64>,
     /// The labels of `.debug_str`.
     strings: HashSet<&'m str>,
@@ -122,6 +130,7 @@ impl<'m> Needs<'m> {
                 (module.items(statement.extent())).for_each(|item| needs.read(item));
             }
         }
+        needs.borrow_locs(module);
         needs
     }
 
@@ -134,24 +143,55 @@ impl<'m> Needs<'m> {
         if item.kind() == Kind::LocDirective {
             return Loc::of(item).into_iter().for_each(|loc| self.read_loc(loc));
         }
-        for node in item.node().descendants() {
-            if node.kind() == Kind::CodeBlock {
-                self.files.extend(Constant::literal(node, Field::File));
-            } else if node.kind().is_name() {
-                let name = Name::new(item, node);
-                match name.resolve() {
-                    Some(Declaration::Variable(variable)) if variable.is_extern() => {
-                        self.add(variable.name());
-                    }
-                    Some(Declaration::Variable(variable)) => {
-                        if variable.item().function().is_none() {
-                            self.add(variable.name());
-                        }
-                    }
-                    Some(Declaration::Label(_)) => {}
-                    _ => self.add(name.as_str()),
+        let blocks = item
+            .node()
+            .descendants()
+            .filter(|node| node.kind() == Kind::CodeBlock);
+        self.files
+            .extend(blocks.filter_map(|node| Constant::literal(node, Field::File)));
+        for name in item.mentions().iter().map(|&mention| item.name(mention)) {
+            match name.resolve() {
+                Some(Declaration::Variable(it))
+                    if it.is_extern() || it.item().function().is_none() =>
+                {
+                    self.add(it.name());
                 }
+                Some(Declaration::Function(_)) | None => self.add(name.as_str()),
+                Some(_) => {}
             }
+        }
+    }
+
+    /// `inlined_at` means the latest `.loc` of that position, which may be in a function that goes.
+    fn borrow_locs(&mut self, module: &'m Module<'m>) {
+        let kept = module
+            .top_items()
+            .filter(|item| self.statements.contains(&item.index));
+        let items = kept.flat_map(|item| module.items(item.extent()));
+        let mut latest = HashMap::default();
+        for item in items.filter(|item| item.kind() == Kind::LocDirective) {
+            let next = (item.index + 1 < module.item_count()).then(|| module.item(item.index + 1));
+            let Some(own) = next
+                .and_then(Item::location)
+                .filter(|it| it.directive() == Some(item))
+            else {
+                continue;
+            };
+            let calls = own
+                .chain()
+                .skip(1)
+                .map_while(|call| Some((call.position, call.directive()?)));
+            let missing = Vec::from_iter(
+                calls.take_while(|(position, loc)| latest.get(position) != Some(loc)),
+            );
+            for (position, loc) in missing.into_iter().rev() {
+                latest.insert(position, loc);
+                self.borrowed.push((item.start(), loc));
+            }
+            latest.insert(own.position, item);
+        }
+        for (_, loc) in self.borrowed.clone() {
+            self.read(loc);
         }
     }
 

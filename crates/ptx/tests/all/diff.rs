@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use ptx_testing::{read, repository};
 use ptx_tree::Module;
-use ptx_tree::diff::{Side, compare, normalize};
+use ptx_tree::diff::{Options, Side, compare, compare_with, normalize, stable_name};
 
 /// The changed lines, each after `-` or `+`.
 #[track_caller]
@@ -149,10 +149,196 @@ fn scopes_decide_which_register_is_meant() {
 }
 
 #[test]
-fn labels_that_a_range_counts_keep_their_names() {
+fn a_range_of_labels_is_the_list_of_them() {
     let old = "t: .branchtargets L<2>; brx.idx %r1, t; L0: trap; L1: ret;";
     let new = "t: .branchtargets L<2>; brx.idx %r1, t; L1: trap; L0: ret;";
     assert_ne!(body_changes(old, new), [""; 0]);
+    let listed = "t: .branchtargets a, b; brx.idx %r1, t; a: trap; b: ret;";
+    assert_eq!(body_changes(old, listed), [""; 0]);
+}
+
+#[test]
+fn modules_that_only_look_different_are_equal() {
+    for name in ["alias-order", "anonymous-namespace", "long-initializer"] {
+        let [old, new] = ["a", "b"]
+            .map(|side| read(repository().join(format!("test/diff/equal-{name}.{side}.ptx"))));
+        assert_eq!(
+            compare(&Module::parse(&old), &Module::parse(&new), 0),
+            [],
+            "{name}"
+        );
+        let edited = new
+            .replace("al,f1", "al,f2")
+            .replace("add.f32", "sub.f32")
+            .replace("0xa", "0xb");
+        assert_eq!(changes(&old, &edited).len(), 2, "{name}");
+    }
+    let kernel = |directives| format!(".entry k() {directives} {{ ret; }}");
+    let old = kernel(".reqntid 128 .minnctapersm 2");
+    assert_eq!(
+        changes(&old, &kernel(".minnctapersm 2 .reqntid 128, 1, 1")),
+        [""; 0]
+    );
+    assert_eq!(
+        changes(&old, &kernel(".reqntid 128, 1, 2 .minnctapersm 2")).len(),
+        2
+    );
+}
+
+#[test]
+fn names_pair_across_build_folders() {
+    for [old, new] in [
+        [
+            "_ZN40_INTERNAL_690654af_4_k_cu_f033c151_229922sfEi",
+            "_ZN39_INTERNAL_1111aaaa_4_k_cu_f033c151_87652sfEi",
+        ],
+        [
+            "_ZN3ns242_GLOBAL__N__690654af_4_k_cu_f033c151_229921fEv",
+            "_ZN3ns236_GLOBAL__N__00000000_4_k_cu_f033c1511fEv",
+        ],
+        [
+            "__nv_static_31__690654af_4_k_cu_f033c151_22992_sv",
+            "__nv_static_25__00000000_4_k_cu_f033c151_sv",
+        ],
+        [
+            "_ZN4core3ptr4drop17h0123456789abcdefE",
+            "_ZN4core3ptr4drop17hfedcba9876543210E",
+        ],
+        ["_RNvCs1234_7mycrate3foo", "_RNvCsXYZ_7mycrate3foo"],
+        [
+            "anon_$_7ec044930029bbed40871c22fabfe886_$_0",
+            "anon_$_00004930029bbed40871c22fabfe886f_$_0",
+        ],
+    ] {
+        let module = |name, value| {
+            format!(
+                ".func {name}() {{ st.u32 [a], {value}; }} .global .u64 t = {name}; .entry k() {{ call {name}; }}"
+            )
+        };
+        assert_eq!(
+            changes(&module(old, 1), &module(new, 2)),
+            ["-st.u32 [a], 1;", "+st.u32 [a], 2;"],
+            "{old}"
+        );
+        assert_ne!(stable_name(old), stable_name(&format!("{old}x")));
+    }
+}
+
+#[test]
+fn instances_of_one_generic_function_stay_apart() {
+    let module = |hash: &str, callee: usize, order: [usize; 2]| {
+        let name = |index| format!("_ZN1f17h{hash}{index:015}E");
+        let functions = order
+            .map(|index| format!(".func {}() {{ {} }}", name(index), ["ret;", "trap;"][index]));
+        format!(
+            "{} .entry k() {{ call {}; }}",
+            functions.concat(),
+            name(callee)
+        )
+    };
+    assert_eq!(
+        changes(&module("a", 0, [0, 1]), &module("b", 0, [1, 0])),
+        [""; 0]
+    );
+    assert_eq!(
+        changes(&module("a", 0, [0, 1]), &module("b", 1, [1, 0])).len(),
+        2
+    );
+}
+
+#[test]
+fn respellings_can_be_ignored() {
+    let mut options = Options::default();
+    options.ignore_respelling = true;
+    for (old, new, is_same) in [
+        (
+            ".reg .f32 x; mov.f32 x, 1.0;",
+            ".reg .b32 x; mov.b32 x, 0x3F800000;",
+            true,
+        ),
+        (
+            "ld.global.nc.u32 %r1, [a];",
+            "ld.nc.global.b32 %r1, [a];",
+            true,
+        ),
+        (
+            "st.shared::cta.f32 [a], %r1;",
+            "st.shared.u32 [a], %r1;",
+            true,
+        ),
+        (
+            "add.s32 %r1, %r2, -1;",
+            "add.u32 %r1, %r2, 4294967295;",
+            true,
+        ),
+        ("setp.ne.s32 %p1, %r2, 0;", "setp.ne.b32 %p1, %r2, 0;", true),
+        (
+            "setp.lt.s32 %p1, %r2, 0;",
+            "setp.lt.u32 %p1, %r2, 0;",
+            false,
+        ),
+        (
+            "setp.eq.f32 %p1, %r2, %r3;",
+            "setp.eq.b32 %p1, %r2, %r3;",
+            false,
+        ),
+        ("ld.s8 %r1, [a];", "ld.u8 %r1, [a];", false),
+        ("add.f32 %r1, %r2, %r3;", "add.u32 %r1, %r2, %r3;", false),
+        (
+            "mul.wide.s32 %rd1, %r2, 4;",
+            "mul.wide.u32 %rd1, %r2, 4;",
+            false,
+        ),
+        ("mov.f32 %r1, 1.0;", "mov.b32 %r1, 1;", false),
+    ] {
+        assert_ne!(body_changes(old, new), [""; 0], "{old}");
+        let [was, now] = [old, new].map(|body| Module::parse(format!(".entry k() {{ {body} }}")));
+        assert_eq!(
+            compare_with(&was, &now, options).is_empty(),
+            is_same,
+            "{old}"
+        );
+    }
+}
+
+#[test]
+fn causes_name_what_matters() {
+    let old = Module::parse(
+        ".entry k(.param .u64 p) .reqntid 64 { L: cp.async.cg.shared.global [%r1], [%r2], 16; bar.sync 0; bra L; }",
+    );
+    let new = Module::parse(
+        ".entry k(.param .u64 p, .param .u32 n) .reqntid 64, 1 { L: ld.global.b16 %r1, [%r2]; ld.global.b16 %r3, [%r2]; bar.sync 0; bra L; }",
+    );
+    let causes = compare(&old, &new, 0)[0].causes();
+    let lines = Vec::from_iter(
+        causes
+            .iter()
+            .map(|it| format!("{}: {} -> {}", it.what, it.old, it.new)),
+    );
+    assert_eq!(
+        lines[..4],
+        [
+            "parameters: b64 -> b64, b32",
+            "global reads: 1 cp.async of 128 bits -> 2 ld of 16 bits",
+            "shared writes: 1 cp.async of 128 bits -> none",
+            "loop sizes: 3 -> 4",
+        ]
+    );
+}
+
+#[test]
+fn insertions_in_a_very_long_function_are_found_one_by_one() {
+    let random = &mut Rng::with_seed(1);
+    let line =
+        |random: &mut Rng, at| format!("add.s32 %r{}, %r{at}, {};\n", at + 1, random.u32(..3));
+    let old = Vec::from_iter((0..12_000).map(|at| line(random, at)));
+    let mut new = old.clone();
+    new.splice(9000..9000, (0..1500).map(|at| line(random, 20_000 + at)));
+    for at in [7000, 3000, 10] {
+        new.insert(at, "membar.gl;\n".into());
+    }
+    let found = body_changes(&old.concat(), &new.concat());
+    assert!((1503..1513).contains(&found.len()), "{}", found.len());
 }
 
 #[test]

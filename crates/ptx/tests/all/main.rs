@@ -9,3 +9,4 @@ mod names;
 mod navigation;
 mod records;
 mod rewrite;
+mod shadowing;

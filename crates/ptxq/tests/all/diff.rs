@@ -47,7 +47,7 @@ fn json_has_a_line_for_each_difference() {
     let outcome = diff(&TWO_KERNELS, "a", "b", &["--json", "--kernel", "k"]);
     let expected = json!({
         "old": {"path": "a"}, "new": {"path": "b"}, "change": "changed", "kind": "entry",
-        "name": "k", "old_instructions": 1, "new_instructions": 2, "mnemonics": {"trap": 1},
+        "name": "k", "old_instructions": 1, "new_instructions": 2, "causes": [], "mnemonics": {"trap": 1},
         "lines": [{"change": "added", "line": 3, "text": "trap;"}],
     });
     assert_eq!(outcome.json_lines(), [expected]);
@@ -98,4 +98,54 @@ fn modules_of_compiled_inputs_pair_by_architecture_and_names() {
     let outcome = diff(&files, "old", "new", &[]);
     assert_eq!(outcome.stdout, "added module new(1.sm_90)\n");
     assert_eq!(diff(&files, "old", "new", &["--arch", "sm_80"]).status, 0);
+}
+
+#[test]
+fn two_kernels_of_different_names_can_be_compared() {
+    let text = ".file 1 \"k.cu\"\n.entry a() {\nmov.f32 %f1, 0f00000000;\nret;\n}\n\
+                .entry b() {\nmov.b32 %r1, 0;\n.loc 1 7 1\nmembar.gl;\nret;\n}";
+    let options = ["-k", "a", "--against", "b", "--ignore-respelling", "--loc"];
+    let outcome = diff(&[("m", text)], "m", "m", &options);
+    let expected = "\
+--- m
++++ m
+changed kernel a -> b: 2 -> 3 instructions, +1 membar.gl
+
+@@ kernel a -> b
++     9  membar.gl;  // k.cu:7
+";
+    assert_eq!((outcome.status, outcome.stdout.as_str()), (1, expected));
+
+    let records = diff(
+        &[("m", text)],
+        "m",
+        "m",
+        &[&options[..], &["--json"]].concat(),
+    )
+    .json_lines();
+    assert_eq!(
+        (&records[0]["old_name"], &records[0]["name"]),
+        (&json!("a"), &json!("b"))
+    );
+    assert_eq!(records[0]["lines"][0]["source"]["line"], 7);
+    for [old, new] in [["a", "c"], ["c", "b"], ["*", "b"]] {
+        assert_eq!(
+            diff(&[("m", text)], "m", "m", &["-k", old, "--against", new]).status,
+            2
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs PTX_SHARED"]
+fn the_summary_leads_with_the_cause() {
+    let folder = std::env::var("PTX_SHARED").unwrap();
+    let [old, new] =
+        ["aligned", "unaligned"].map(|name| format!("{folder}/faults/diff/matmul.{name}.ptx"));
+    let summary = ptxq(&["diff", "--stat", &old, &new]).stdout;
+    let first_cause = summary.lines().find(|line| line.starts_with("  "));
+    assert_eq!(
+        first_cause,
+        Some("  global reads: 18 cp.async of 128 bits -> 48 ld of 16 bits")
+    );
 }

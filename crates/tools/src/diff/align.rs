@@ -5,9 +5,9 @@
 //! only makes the difference longer.
 
 use super::listing::Listing;
+use super::sequence;
 use super::skeleton::{PartKind, mix};
 use foldhash::{HashMap, HashSet};
-use gix_imara_diff::{Algorithm, Diff, InternedInput};
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -244,18 +244,21 @@ impl<'a, 'm> Alignment<'a, 'm> {
 
     /// A longest sequence of like lines, and the keys of the lines that it leaves out.
     fn common(&self, gap: &Gap, likeness: Likeness) -> (Vec<Pair>, HashSet<u64>) {
-        let mut input = InternedInput::default();
-        input.update_before(gap.old.clone().map(|line| self.old_key(line, likeness)));
-        input.update_after(gap.new.clone().map(|line| self.new_key(line, likeness)));
-        let diff = Diff::compute(Algorithm::Myers, &input);
-        let old = (gap.old.clone()).filter(|line| !diff.is_removed((line - gap.old.start) as u32));
-        let new = (gap.new.clone()).filter(|line| !diff.is_added((line - gap.new.start) as u32));
-        let left_out = diff.hunks().flat_map(|hunk| {
-            let removed = hunk.before.map(|line| input.before[line as usize]);
-            removed.chain(hunk.after.map(|line| input.after[line as usize]))
-        });
-        let keys = left_out.map(|token| input.interner[token]);
-        (old.zip(new).collect(), keys.collect())
+        let old = Vec::from_iter(gap.old.clone().map(|line| self.old_key(line, likeness)));
+        let new = Vec::from_iter(gap.new.clone().map(|line| self.new_key(line, likeness)));
+        let pairs = sequence::common(&old, &new);
+        let all = Gap {
+            old: 0..old.len(),
+            new: 0..new.len(),
+        };
+        let left_out = all
+            .split(&pairs)
+            .flat_map(|gap| old[gap.old].iter().chain(&new[gap.new]));
+        let placed = |&(was, now): &Pair| (gap.old.start + was, gap.new.start + now);
+        (
+            pairs.iter().map(placed).collect(),
+            left_out.copied().collect(),
+        )
     }
 
     fn old_key(&self, line: usize, likeness: Likeness) -> u64 {

@@ -3,10 +3,12 @@
 use super::align::{Alignment, Gap};
 use super::listing::{Listing, title};
 use super::locals::Local;
-use super::{Line, Side};
+use super::pairing::OldNames;
+use super::skeleton::width_word;
+use super::{Line, Options, Side};
 use crate::format::Formatter;
 use foldhash::HashSet;
-use ptx_tree_records::{Module, Span, Variable};
+use ptx_tree_records::{Module, NameId, Span, Variable};
 use ptx_tree_syntax::{Field, Kind};
 
 /// The lines of each gap with `context` lines around it. Hunks that would touch are joined.
@@ -56,7 +58,7 @@ impl<'m> Version<'_, 'm> {
             }),
             _ => node.span(),
         };
-        Line::new(side, span, text)
+        Line::new(side, self.0.item(line.item), span, text)
     }
 
     /// The spelling of each local, where it first stands.
@@ -76,7 +78,7 @@ impl<'m> Version<'_, 'm> {
 pub(super) fn of_code<'m>(
     old: Version<'_, 'm>,
     new: Version<'_, 'm>,
-    context: usize,
+    options: Options,
 ) -> Vec<Vec<Line<'m>>> {
     let alignment = Alignment::of(old.1, new.1);
     let mut spellings = None;
@@ -104,8 +106,8 @@ pub(super) fn of_code<'m>(
         let added = gap.new.clone().map(|index| new.line(Side::New, index));
         removed.chain(added).collect()
     };
-    let mut all = retyped(old.1, new.1, &alignment);
-    all.append(&mut hunks(&alignment, context, changed, |index| {
+    let mut all = retyped(old.1, new.1, &alignment, options.ignore_respelling);
+    all.append(&mut hunks(&alignment, options.context, changed, |index| {
         new.line(Side::Both, index)
     }));
     all
@@ -116,17 +118,36 @@ fn retyped<'m>(
     old: &Listing<'m>,
     new: &Listing<'m>,
     alignment: &Alignment<'_, '_>,
+    by_width: bool,
 ) -> Vec<Vec<Line<'m>>> {
-    let ty = |variable: Option<Variable<'_>>| variable.map(|it| (it.ty(), it.vector()));
+    let ty = |variable: Option<Variable<'_>>| {
+        variable.map(|it| {
+            (
+                it.ty().map(|ty| {
+                    if by_width {
+                        width_word(ty)
+                    } else {
+                        ty.name().into()
+                    }
+                }),
+                it.vector(),
+            )
+        })
+    };
+    let declaration =
+        |listing: &Listing<'m>, local| listing.names.as_ref()?.declaration_number(NameId(local));
+    let mut latest = None;
     let (mut hunks, mut seen) = (Vec::new(), HashSet::default());
     for (number, local) in (0..).zip(&old.locals) {
-        let partner = alignment.partner(number).map(|it| new.locals[it as usize]);
-        if let (&Local::Register(was), Some(Local::Register(now))) = (local, partner)
+        if let (Some(Local::Register), Some(partner)) = (local, alignment.partner(number))
+            && let pair = (declaration(old, number), declaration(new, partner))
+            && latest.replace(pair) != Some(pair)
+            && seen.insert(pair)
+            && let (was, now) = (old.variable(number), new.variable(partner))
             && ty(was) != ty(now)
-            && seen.insert((was, now))
         {
-            let line = |side, variable: Option<Variable<'_>>| {
-                variable.map(|it| Line::new(side, it.span(), format!("{it};")))
+            let line = |side, variable: Option<Variable<'m>>| {
+                variable.map(|it| Line::new(side, it.item(), it.span(), format!("{it};")))
             };
             hunks.push(Vec::from_iter(
                 [line(Side::Old, was), line(Side::New, now)]
@@ -142,14 +163,29 @@ fn retyped<'m>(
 pub(super) fn of_variable<'m>(
     old: Variable<'m>,
     new: Variable<'m>,
+    old_names: &OldNames<'m>,
     context: usize,
 ) -> Vec<Vec<Line<'m>>> {
     let (old_rows, new_rows) = (rows(old), rows(new));
-    let listing = |rows: &[String]| Listing::of_texts(rows.iter().map(String::as_str));
-    let (old_listing, new_listing) = (listing(&old_rows), listing(&new_rows));
-    let new_line = |side, row: usize| Line::new(side, new.span(), new_rows[row].clone());
+    let as_of_old = |row: &String| {
+        let words = row.split_inclusive(|c: char| !c.is_ascii_alphanumeric() && !"_$%".contains(c));
+        String::from_iter(words.flat_map(|word| {
+            let (name, rest) = word.split_at(
+                word.trim_end_matches(|c: char| " ,;[(){}+".contains(c))
+                    .len(),
+            );
+            [old_names.get(name).unwrap_or(&name), rest]
+        }))
+    };
+    let (old_listing, new_listing) = (
+        Listing::of_texts(old_rows.iter()),
+        Listing::of_texts(new_rows.iter().map(as_of_old)),
+    );
+    let new_line =
+        |side, row: usize| Line::new(side, new.item(), new.span(), new_rows[row].clone());
     let changed = |gap: &Gap| {
-        let old_line = |row: usize| Line::new(Side::Old, old.span(), old_rows[row].clone());
+        let old_line =
+            |row: usize| Line::new(Side::Old, old.item(), old.span(), old_rows[row].clone());
         let added = gap.new.clone().map(|row| new_line(Side::New, row));
         gap.old.clone().map(old_line).chain(added).collect()
     };

@@ -1,6 +1,6 @@
 //! What has changed between two modules, apart from what changes with every build.
 //!
-//! Functions and variables pair by name. Comments, layout, debug information, unused labels, the
+//! Functions and variables pair by name, less any hash of the build. Comments, layout, debug information, unused labels, the
 //! spelling of constants and the names of a function's registers, labels, parameters and
 //! variables do not count.
 //!
@@ -16,18 +16,25 @@
 //! ```
 
 mod align;
+mod causes;
+mod compare;
 mod hunks;
 mod listing;
 mod locals;
 mod normalize;
+mod pairing;
+mod sequence;
 mod skeleton;
+mod spelling;
+mod wire;
 
+pub use causes::Cause;
+pub use compare::{Options, compare, compare_functions, compare_with};
 pub use normalize::normalize;
+pub use pairing::stable_name;
+pub use wire::DifferenceRecord;
 
-use foldhash::HashMap;
-use hunks::Version;
-use listing::Lister;
-use ptx_tree_records::{Declaration, Function, FunctionKind, Module, Span, Statement};
+use ptx_tree_records::{Function, FunctionKind, Item, Location, Span};
 use std::collections::BTreeMap;
 
 /// One function or variable that differs, or the statements outside them.
@@ -37,6 +44,8 @@ pub struct Difference<'m> {
     pub subject: Subject,
     /// Its name; empty for the module's own statements.
     pub name: &'m str,
+    /// What the old module calls it, if that differs.
+    pub old_name: Option<&'m str>,
     /// Which of the two modules have it.
     pub side: Side,
     /// How many instructions a function had, and has.
@@ -45,6 +54,7 @@ pub struct Difference<'m> {
     pub mnemonics: BTreeMap<&'m str, isize>,
     /// Runs of changed lines and their context. An added or removed function has none.
     pub hunks: Vec<Vec<Line<'m>>>,
+    functions: Option<(Function<'m>, Function<'m>)>,
 }
 
 /// What a [`Difference`] is about.
@@ -76,20 +86,30 @@ pub struct Line<'m> {
     pub side: Side,
     /// In the old module for a removed line, else in the new one.
     pub span: Span,
+    /// The line that `span` starts on, from 1.
+    pub number: usize,
     /// On one line, without comments.
     pub text: String,
     /// For a removed line that differs from an added one in its names alone: those of its names
     /// that the new module spells otherwise, with that spelling.
     pub renamed: Vec<(&'m str, &'m str)>,
+    item: Item<'m>,
 }
 
-impl Line<'_> {
-    fn new(side: Side, span: Span, text: String) -> Self {
+impl<'m> Line<'m> {
+    /// The source position that the latest `.loc` gives it.
+    pub fn location(&self) -> Option<Location<'m>> {
+        self.item.location()
+    }
+
+    fn new(side: Side, item: Item<'m>, span: Span, text: String) -> Self {
         Self {
             side,
             span,
             text,
             renamed: Vec::new(),
+            number: 0,
+            item,
         }
     }
 }
@@ -100,142 +120,27 @@ impl<'m> Difference<'m> {
         self.hunks.iter().flatten()
     }
 
-    fn new(subject: Subject, name: &'m str, side: Side, hunks: Vec<Vec<Line<'m>>>) -> Self {
+    /// For a function in both modules: what has changed in its signature, accesses, tensor-core
+    /// instructions, barriers, memory, loops and live registers. This analyses both versions.
+    pub fn causes(&self) -> Vec<Cause> {
+        (self.functions).map_or(Vec::new(), |(old, new)| causes::between(old, new))
+    }
+
+    /// Stands for a whole module that only one side has.
+    pub fn of_module(side: Side) -> Self {
+        Self::new(Subject::Module, "", side)
+    }
+
+    fn new(subject: Subject, name: &'m str, side: Side) -> Self {
         Self {
             subject,
             name,
+            old_name: None,
             side,
             instructions: (0, 0),
             mnemonics: BTreeMap::new(),
-            hunks,
+            hunks: Vec::new(),
+            functions: None,
         }
     }
-
-    fn of_only(declaration: Declaration<'m>, side: Side) -> Self {
-        let name = declaration.name().as_str();
-        let mut difference = Self::new(Subject::Variable, name, side, Vec::new());
-        match declaration {
-            Declaration::Function(function) => {
-                let count = function.instructions().count();
-                difference.subject = Subject::Function(function.kind());
-                difference.instructions = if side == Side::Old {
-                    (count, 0)
-                } else {
-                    (0, count)
-                };
-            }
-            Declaration::Variable(variable) => {
-                let text = variable.without_initializer().to_string();
-                difference.hunks = vec![vec![Line::new(side, variable.span(), text)]];
-            }
-            _ => {}
-        }
-        difference
-    }
-
-    fn count_instructions(&mut self, old: Function<'m>, new: Function<'m>) {
-        let mut changes = HashMap::default();
-        for (function, sign) in [(old, -1), (new, 1)] {
-            for instruction in function.instructions() {
-                *changes.entry(instruction.mnemonic()).or_default() += sign;
-            }
-        }
-        self.mnemonics = changes.into_iter().filter(|&(_, by)| by != 0).collect();
-        self.instructions = (old.instructions().count(), new.instructions().count());
-    }
-}
-
-/// The differences, each change with `context` lines around it: the module's own statements,
-/// then what is added or changed in the new order, then what is removed.
-pub fn compare<'m>(
-    old: &'m Module<'m>,
-    new: &'m Module<'m>,
-    context: usize,
-) -> Vec<Difference<'m>> {
-    let (mut old_lister, mut new_lister) = (Lister::new(old), Lister::new(new));
-    let (was, now) = (old_lister.module_scope(), new_lister.module_scope());
-    let hunks = hunks::of_code(Version(old, &was), Version(new, &now), context);
-    let mut differences = vec![Difference::new(Subject::Module, "", Side::Both, hunks)];
-    differences.retain(|difference| !difference.hunks.is_empty());
-
-    let old_globals = globals(old);
-    let mut unpaired: HashMap<_, _> = old_globals.iter().copied().collect();
-    for (key @ (name, ..), now) in globals(new) {
-        let mut difference = Difference::new(Subject::Variable, name, Side::Both, Vec::new());
-        match (unpaired.remove(&key), now) {
-            (Some(Declaration::Function(was)), Declaration::Function(now)) => {
-                if was.text() == now.text() {
-                    continue;
-                }
-                let listings = (old_lister.function(was), new_lister.function(now));
-                difference.subject = Subject::Function(now.kind());
-                difference.hunks = hunks::of_code(
-                    Version(old, &listings.0),
-                    Version(new, &listings.1),
-                    context,
-                );
-                if difference.hunks.is_empty() {
-                    continue;
-                }
-                difference.count_instructions(was, now);
-            }
-            (Some(Declaration::Variable(was)), Declaration::Variable(now)) => {
-                let prefix =
-                    |it: ptx_tree_records::Variable<'m>| it.without_initializer().to_string();
-                if was.text() != now.text() || prefix(was) != prefix(now) {
-                    difference.hunks = hunks::of_variable(was, now, context);
-                }
-                if difference.hunks.is_empty() {
-                    continue;
-                }
-            }
-            _ => difference = Difference::of_only(now, Side::New),
-        }
-        differences.push(difference);
-    }
-    let removed = old_globals
-        .iter()
-        .filter(|(key, _)| unpaired.contains_key(key));
-    differences.extend(removed.map(|&(_, was)| Difference::of_only(was, Side::Old)));
-    differences
-}
-
-/// A name, whether it is a function's, and how many definitions of it came before.
-type Key<'m> = (&'m str, bool, usize);
-
-/// The functions and variables in source order, less the declarations that repeat one.
-fn globals<'m>(module: &'m Module<'m>) -> Vec<(Key<'m>, Declaration<'m>)> {
-    let mut all = Vec::new();
-    for statement in module.statements() {
-        match statement {
-            Statement::Function(it) => {
-                all.push((
-                    (it.name(), true),
-                    it.body().is_some(),
-                    Declaration::Function(it),
-                ));
-            }
-            Statement::Variables(variables) => all.extend(variables.iter().map(|it| {
-                (
-                    (it.name(), false),
-                    !it.is_extern(),
-                    Declaration::Variable(it),
-                )
-            })),
-            _ => {}
-        }
-    }
-    let definitions = all.iter().filter(|(_, is_definition, _)| *is_definition);
-    let mut counts: HashMap<_, usize> = definitions.map(|&(name, ..)| (name, 0)).collect();
-    let kept = all
-        .into_iter()
-        .filter_map(|(name, is_definition, declaration)| {
-            if !is_definition && counts.contains_key(&name) {
-                return None;
-            }
-            let count = counts.entry(name).or_default();
-            *count += 1;
-            Some(((name.0, name.1, *count - 1), declaration))
-        });
-    kept.collect()
 }

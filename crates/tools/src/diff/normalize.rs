@@ -1,12 +1,12 @@
 //! A module without what changes with every build, for tools that compare plain text.
 
-use super::listing::{Lister, Listing, declares_registers, is_annotation};
-use super::locals::Local;
+use super::listing::{Lister, Listing, is_annotation};
+use super::locals::{Local, is_plain_registers};
 use super::skeleton::mix;
 use crate::extract::EMPTY_DEBUG_INFO;
 use crate::format::Formatter;
-use foldhash::HashMap;
-use ptx_tree_records::{Function, Instruction, Module, Variable};
+use foldhash::{HashMap, HashSet};
+use ptx_tree_records::{Function, Instruction, Module, NameId, Variable, split_index};
 use ptx_tree_syntax::{Field, Kind, SyntaxError};
 use std::collections::BTreeMap;
 
@@ -19,7 +19,7 @@ pub fn normalize(module: &Module<'_>) -> Result<String, SyntaxError> {
     if let Some(error) = module.errors().first() {
         return Err(*error);
     }
-    let (mut formatter, mut lister) = (Formatter::bare(module.text()), Lister::new(module));
+    let (mut formatter, mut lister) = (Formatter::bare(module.text()), Lister::new(module, false));
     for item in module.top_items() {
         match item.kind() {
             kind if is_annotation(kind) => {}
@@ -40,19 +40,25 @@ pub fn normalize(module: &Module<'_>) -> Result<String, SyntaxError> {
 
 fn write_function<'m>(function: Function<'m>, lister: &mut Lister<'m>, out: &mut Formatter<'m>) {
     let (module, listing) = (lister.module, lister.function(function));
-    let names = Names::of(module, &listing);
+    let names = NewNames::of(module, &listing);
     let slots = (0..listing.lines.len()).flat_map(|line| listing.slots(line));
-    out.rename(slots.filter_map(|slot| {
-        Some((
-            slot.span.start,
-            names.by_local[slot.local as usize].clone()?,
-        ))
-    }));
+    // The labels of a range share its place, and become a list.
+    let mut renames = BTreeMap::<u32, Vec<&str>>::new();
+    for slot in slots {
+        if let Some(name) = &names.by_local[slot.local as usize] {
+            renames.entry(slot.span.start).or_default().push(name);
+        }
+    }
+    out.rename(
+        renames
+            .into_iter()
+            .map(|(start, names)| (start, names.join(", "))),
+    );
     let mut listed = listing.lines.iter().map(|line| line.item).peekable();
     for item in module.items(function.item().extent()) {
         while listed.next_if(|&index| index < item.index).is_some() {}
         let is_unused = item.kind() == Kind::Label && listed.peek() != Some(&item.index);
-        if is_unused || is_annotation(item.kind()) || declares_registers(item) {
+        if is_unused || is_annotation(item.kind()) || is_plain_registers(item) {
             continue;
         }
         out.item(item);
@@ -64,16 +70,29 @@ fn write_function<'m>(function: Function<'m>, lister: &mut Lister<'m>, out: &mut
     }
 }
 
-struct Names {
+struct NewNames<'m> {
+    /// The stems of the names that stay, which a new name must not hide.
+    kept: HashSet<&'m str>,
     /// None for what keeps its name.
     by_local: Vec<Option<String>>,
     /// The type, empty where nothing is to be declared, and how many names have that stem.
     stems: BTreeMap<String, (String, usize)>,
 }
 
-impl Names {
-    fn of(module: &Module<'_>, listing: &Listing<'_>) -> Self {
+impl<'m> NewNames<'m> {
+    fn of(module: &Module<'_>, listing: &Listing<'m>) -> Self {
+        let stays = |id: &NameId| {
+            !matches!(
+                listing.locals[id.index()],
+                Some(Local::Register | Local::Label)
+            )
+        };
+        let kept = listing
+            .names
+            .iter()
+            .flat_map(|all| all.all().filter(stays).map(|id| all.first(id)));
         let mut names = Self {
+            kept: kept.map(|name| split_index(name.as_str()).0).collect(),
             by_local: vec![None; listing.locals.len()],
             stems: BTreeMap::new(),
         };
@@ -91,12 +110,12 @@ impl Names {
                 }
                 origins.insert(slot.local, line.skeleton);
                 names.by_local[slot.local as usize] = match listing.locals[slot.local as usize] {
-                    Local::Variable => None,
-                    Local::Label => Some(names.next("$L", hash, String::new())),
-                    Local::Register(variable) => {
+                    None | Some(Local::Variable | Local::Member(..) | Local::Spelled) => None,
+                    Some(Local::Label) => Some(names.next("$L", hash, String::new())),
+                    Some(Local::Register) => {
                         let instruction = Instruction::of(module.item(line.item));
                         let opcode = instruction.map_or("", Instruction::opcode_name);
-                        let ty = variable.map(type_words);
+                        let ty = listing.variable(slot.local).map(type_words);
                         Some(names.next(&format!("%{opcode}"), hash, ty.unwrap_or_default()))
                     }
                 };
@@ -111,7 +130,10 @@ impl Names {
         let mut stem = format!("{prefix}_");
         for length in 1.. {
             stem.push(char::from(b'a' + letters.next().unwrap_or(0) as u8));
-            if length >= 3 && self.stems.get(&stem).is_none_or(|(taken, _)| *taken == ty) {
+            if length >= 3
+                && !self.kept.contains(stem.as_str())
+                && self.stems.get(&stem).is_none_or(|(taken, _)| *taken == ty)
+            {
                 break;
             }
         }

@@ -1,7 +1,8 @@
 //! What is left of a statement without its local names and its spacing, as a hash.
 
-use ptx_isa_table::Role;
-use ptx_tree_records::Constant;
+use super::spelling;
+use ptx_isa_table::{Role, Type};
+use ptx_tree_records::{Constant, Instruction, Item};
 use ptx_tree_syntax::{Field, Kind, Node};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -14,6 +15,10 @@ pub(super) fn mix(hash: u64, bytes: impl AsRef<[u8]>) -> u64 {
 /// How to hash any statement of one shape.
 #[derive(Default)]
 pub(super) struct Skeleton {
+    /// Whether a declared type counts only by its width.
+    by_width: bool,
+    /// The type whose bits stand for an instruction's constants, where only its width counts.
+    pub constant_type: Option<Type>,
     /// The tokens that the shape fixes.
     pub fixed: u64,
     pub parts: Vec<Part>,
@@ -23,6 +28,8 @@ pub(super) struct Skeleton {
 pub(super) struct Part {
     pub node: u32,
     pub kind: PartKind,
+    /// For a name, its place among the statement's mentions.
+    pub mention: Option<usize>,
     /// Sets it apart from the same value elsewhere in the statement.
     pub salt: u64,
 }
@@ -39,30 +46,58 @@ pub(super) enum PartKind {
 }
 
 impl Skeleton {
-    /// `role` tells what happens to each operand of an instruction.
+    /// Of these nodes of `item`, less any initial values.
     pub(super) fn of<'m>(
+        item: Item<'m>,
         nodes: impl IntoIterator<Item = Node<'m>>,
-        role: impl Fn(usize) -> Role,
+        by_width: bool,
     ) -> Self {
-        let (mut skeleton, mut operands) = (Self::default(), 0..);
-        for node in nodes {
-            let is_written = node.field() == Field::Operand
-                && operands
-                    .next()
-                    .is_some_and(|index| role(index) == Role::Write);
-            skeleton.add(node, is_written);
+        let mut skeleton = Self {
+            by_width,
+            ..Self::default()
+        };
+        nodes.into_iter().for_each(|node| skeleton.add(item, node));
+        skeleton
+    }
+
+    pub(super) fn of_instruction(instruction: Instruction<'_>, ignore_respelling: bool) -> Self {
+        let parts = instruction.syntax().children();
+        if !ignore_respelling {
+            return Self::of(instruction.item(), parts, false);
         }
+        let parts = parts.filter(|part| !matches!(part.field(), Field::Opcode | Field::Modifier));
+        let mut skeleton = Self::of(instruction.item(), parts, false);
+        skeleton.fixed = mix(skeleton.fixed, spelling::canonical(instruction));
+        skeleton.constant_type = spelling::ignored_type(instruction);
         skeleton
     }
 
     /// Recursion is bounded by the nesting limit of the syntax.
-    fn add(&mut self, node: Node<'_>, is_written: bool) {
+    fn add(&mut self, item: Item<'_>, node: Node<'_>) {
         use Kind::*;
+        let mention = node
+            .kind()
+            .is_name()
+            .then(|| item.mention_at(node.index()))
+            .flatten();
         let kind = match node.kind() {
             kind if kind.is_trivia() => return,
-            kind if kind.is_name() && is_written => PartKind::Written,
-            kind if kind.is_name() && node.field() == Field::Name => PartKind::Declared,
-            kind if kind.is_name() => PartKind::Read,
+            kind if kind.is_name() => match mention.map(|place| item.mentions()[place].role) {
+                Some(Some(Role::Write)) => PartKind::Written,
+                Some(Some(_)) => PartKind::Read,
+                Some(None) => PartKind::Declared,
+                None => PartKind::Text,
+            },
+            Declarator => {
+                let before_value = node
+                    .children()
+                    .take_while(|child| child.field() != Field::Value);
+                return before_value.for_each(|child| self.add(item, child));
+            }
+            Type if self.by_width => {
+                let ty = ptx_isa_table::Type::from_modifier(node.text());
+                return self.fixed = mix(self.fixed, ty.map_or(node.text().into(), width_word));
+            }
             _ if node.field() == Field::Offset => PartKind::Offset,
             Integer
             | Float
@@ -76,14 +111,13 @@ impl Skeleton {
             Token if node.text() == "+" => return,
             _ if node.is_leaf() => return self.fixed = mix_text(self.fixed, node),
             _ => {
-                return node
-                    .children()
-                    .for_each(|child| self.add(child, is_written));
+                return node.children().for_each(|child| self.add(item, child));
             }
         };
         self.parts.push(Part {
             node: node.index(),
             kind,
+            mention,
             salt: self.fixed,
         });
         self.fixed = match kind {
@@ -94,29 +128,52 @@ impl Skeleton {
     }
 }
 
-impl Part {
-    /// Folds in a part that is not a local name.
-    #[inline]
-    pub(super) fn mix(&self, hash: u64, node: Node<'_>) -> u64 {
-        let salted = hash.rotate_left(1) ^ self.salt;
-        let is_constant = matches!(self.kind, PartKind::Constant | PartKind::Offset);
-        let (tag, bits) = match is_constant.then(|| Constant::evaluate(node)) {
-            Some(Ok(Constant::Signed(value))) => (1, value as u64),
-            Some(Ok(Constant::Unsigned(value))) => (1, value),
-            Some(Ok(Constant::Double(value))) => (2, value.to_bits()),
-            Some(Ok(Constant::Single(bits))) => (3, bits.into()),
-            _ if node.kind().is_name() => return mix(salted, node.text()),
-            _ => return mix_text(salted, node),
-        };
-        match (self.kind, tag, bits) {
-            (PartKind::Offset, 1, 0) => hash,
-            _ => mix(salted.wrapping_add(tag), bits.to_le_bytes()),
-        }
+/// What `ty` shares with the types that hold the same bits.
+pub(super) fn width_word(ty: Type) -> String {
+    match ty.class() {
+        ptx_isa_table::TypeClass::Opaque => ty.name().into(),
+        _ => ty.bits().to_string(),
     }
 }
 
+impl Part {
+    /// Sets a value that follows apart from the same one elsewhere in the statement.
+    #[inline]
+    pub(super) fn salted(&self, hash: u64) -> u64 {
+        hash.rotate_left(1) ^ self.salt
+    }
+
+    /// Folds in a part that names nothing.
+    #[inline]
+    pub(super) fn mix(&self, hash: u64, node: Node<'_>, ty: Option<Type>) -> u64 {
+        let is_constant = matches!(self.kind, PartKind::Constant | PartKind::Offset);
+        let Some(Ok(constant)) = is_constant.then(|| Constant::evaluate(node)) else {
+            return mix_text(self.salted(hash), node);
+        };
+        let constant = match self.kind {
+            PartKind::Offset if constant.as_u64() == Some(0) => return hash,
+            PartKind::Offset => constant,
+            _ => ty
+                .and_then(|ty| constant.bits(ty))
+                .map_or(constant, Constant::Unsigned),
+        };
+        mix_constant(self.salted(hash), constant)
+    }
+}
+
+#[inline]
+pub(super) fn mix_constant(hash: u64, constant: Constant) -> u64 {
+    let (tag, bits) = match constant {
+        Constant::Signed(value) => (1, value as u64),
+        Constant::Unsigned(value) => (1, value),
+        Constant::Double(value) => (2, value.to_bits()),
+        Constant::Single(bits) => (3, bits.into()),
+    };
+    mix(hash.wrapping_add(tag), bits.to_le_bytes())
+}
+
 /// Only in a string do blanks count.
-fn mix_text(hash: u64, node: Node<'_>) -> u64 {
+pub(super) fn mix_text(hash: u64, node: Node<'_>) -> u64 {
     match node.text() {
         text if node.kind() == Kind::String || !text.bytes().any(|byte| byte <= b' ') => {
             mix(hash, text)

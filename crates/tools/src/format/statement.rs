@@ -148,7 +148,12 @@ impl<'m> Formatter<'m> {
     /// Recursion is bounded by the nesting limit of the syntax.
     #[inline]
     fn node(&mut self, node: Node<'m>, gap: Gap) {
-        if node.is_leaf() {
+        let is_renamed = || {
+            self.renames
+                .last()
+                .is_some_and(|(start, _)| *start == node.span().start)
+        };
+        if node.is_leaf() || node.kind() == Kind::LabelRange && is_renamed() {
             self.token(node, gap);
         } else {
             self.children(node, gap);

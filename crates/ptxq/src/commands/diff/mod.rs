@@ -7,8 +7,8 @@ use super::selection::Selection;
 use crate::input::{Input, Inputs, Narrowing, Sides};
 use crate::output::Output;
 use crate::{Global, Status};
-use ptx_tree::diff::{self, Subject};
-use ptx_tree::{Module, Parser};
+use ptx_tree::diff::{self, Difference, Side, Subject};
+use ptx_tree::{Module, Parser, Selector};
 use std::collections::HashSet;
 use std::path::PathBuf;
 
@@ -34,6 +34,20 @@ pub struct Args {
     /// Show only the summary
     #[arg(long, conflicts_with_all = ["context", "json"])]
     stat: bool,
+    /// Compare the function that --kernel names in OLD with this one in NEW
+    #[arg(
+        long,
+        value_name = "NAME",
+        requires = "kernels",
+        conflicts_with = "callees"
+    )]
+    against: Option<Selector>,
+    /// Take mov.f32 and mov.b32, add.s32 and add.u32, and their like as equal
+    #[arg(long)]
+    ignore_respelling: bool,
+    /// Show the source line of each line
+    #[arg(long, conflicts_with = "stat")]
+    loc: bool,
     /// Print JSON Lines
     #[arg(long)]
     json: bool,
@@ -68,19 +82,51 @@ impl Args {
         }
         let ([Some(old), Some(new)], [Some(was), Some(now)]) = (inputs, &modules) else {
             match self.json {
-                true => json::print_unpaired(inputs, out)?,
+                true => {
+                    let side = if inputs[0].is_some() {
+                        Side::Old
+                    } else {
+                        Side::New
+                    };
+                    json::print(inputs, &[Difference::of_module(side)], false, out)?;
+                }
                 false => text::print_unpaired(inputs, out)?,
             }
             return Ok(false);
         };
-        let mut differences = diff::compare(was, now, self.context);
-        if let Some(names) = selected {
-            differences
-                .retain(|it| matches!(it.subject, Subject::Function(_)) && names.contains(it.name));
-        }
+        let mut options = diff::Options::default();
+        (options.context, options.ignore_respelling) = (self.context, self.ignore_respelling);
+        let differences = match &self.against {
+            Some(other) => {
+                let functions = self.selection.functions(was).unwrap_or_default();
+                let [function] = functions[..] else {
+                    anyhow::bail!(
+                        "with --against, --kernel must name one function of {}, but it names {}",
+                        old.label,
+                        functions.len()
+                    );
+                };
+                Vec::from_iter(diff::compare_functions(
+                    function,
+                    other.select_one(now)?,
+                    options,
+                ))
+            }
+            None => {
+                let mut differences = diff::compare_with(was, now, options);
+                if let Some(names) = selected {
+                    let is_selected = |it: &Difference<'_>| {
+                        names.contains(it.old_name.unwrap_or(it.name)) || names.contains(it.name)
+                    };
+                    differences
+                        .retain(|it| matches!(it.subject, Subject::Function(_)) && is_selected(it));
+                }
+                differences
+            }
+        };
         match self.json {
-            true => json::print([old, new], &differences, out)?,
-            false => text::print([old, new], &differences, self.stat, out)?,
+            true => json::print(inputs, &differences, self.loc, out)?,
+            false => text::print([old, new], &differences, self.stat, self.loc, out)?,
         }
         Ok(differences.is_empty())
     }
@@ -92,26 +138,5 @@ impl Args {
             names.extend(self.selection.functions(module)?.iter().map(|it| it.name()));
         }
         Some(names)
-    }
-}
-
-fn change_word(side: diff::Side) -> &'static str {
-    match side {
-        diff::Side::Old => "removed",
-        diff::Side::New => "added",
-        diff::Side::Both => "changed",
-    }
-}
-
-/// Gives each line its number, in the old module if it was removed and else in the new.
-fn line_numbers<'a>(inputs: [&'a Input<'_>; 2]) -> impl FnMut(&diff::Line<'_>) -> usize + use<'a> {
-    // Functions may come in another order than in the old text, so each look-up is a search.
-    let mut line_ends = inputs.map(|input| (input.text().as_bytes(), None));
-    move |line| {
-        let (text, ends) = &mut line_ends[usize::from(line.side != diff::Side::Old)];
-        let ends = ends.get_or_insert_with(|| {
-            Vec::from_iter(memchr::memchr_iter(b'\n', text).map(|end| end as u32))
-        });
-        1 + ends.partition_point(|&end| end < line.span.start)
     }
 }

@@ -174,7 +174,7 @@ impl Args {
     }
 }
 
-fn source_note(location: Location<'_>) -> String {
+pub(super) fn source_note(location: Location<'_>) -> String {
     let place = |location: Location<'_>| {
         let path = location.file().map(|file| file.full_path());
         format!(
