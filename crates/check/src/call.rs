@@ -1,8 +1,10 @@
 //! Calls against their callees, and the `.param` variables that carry their values.
 
-use super::finding::{counted, quoted};
-use super::variable::is_unsized;
-use super::{Code, Context, literal, parameter, undeclared};
+use crate::context::Context;
+use crate::declaration::is_unsized;
+use crate::finding::Code;
+use crate::wording::{counted, quoted};
+use crate::{literal, parameter, undeclared};
 use foldhash::{HashMap, HashSet};
 use ptx_isa_table::{Opcode, SpecialRegister, StateSpace, Type, TypeClass};
 use ptx_tree_records::{
@@ -112,6 +114,23 @@ impl<'m> Calls<'m> {
     }
 }
 
+/// Reports an `st.param` that names no variable, if it is a kernel's.
+pub(super) fn store_through_register(store: Instruction<'_>, context: &mut Context<'_>) {
+    let is_in_kernel = store
+        .item()
+        .function()
+        .is_some_and(|it| it.kind() == FunctionKind::Entry);
+    if let Some(address) = store.operands().next().filter(|_| is_in_kernel) {
+        context
+            .report(
+                Code::CallMismatch,
+                address.span(),
+                "in a kernel, `st.param` must name a `.param` variable",
+            )
+            .help("a kernel's own parameters cannot be written, and a call's have no address");
+    }
+}
+
 /// Reports a call through a register without its last operand, or a direct call with one.
 pub(super) fn lacks_or_has_needless_targets(
     instruction: Instruction<'_>,
@@ -173,11 +192,16 @@ fn callees<'m>(
                     "a call table is an array that starts with the addresses of functions",
                 );
             };
-            let names = list.scalars().filter_map(|item| match item {
+            let names = list.scalars().map(|item| match item {
                 Initializer::Address { name, .. } => Some(name),
                 _ => None,
             });
-            names.collect()
+            match names.collect() {
+                Some(names) => names,
+                None => {
+                    return fail("a call table holds the addresses of functions, and no numbers");
+                }
+            }
         }
         _ => Vec::new(),
     };

@@ -1,13 +1,14 @@
 //! What every part of the checker reads, and where it reports.
 
-use super::finding::quoted;
-use super::undeclared::Undeclared;
-use super::{Code, Finding, Options, Severity};
-use foldhash::HashMap;
+use crate::doubts::Doubts;
+use crate::finding::{Code, Finding, Severity};
+use crate::options::Options;
+use crate::wording::quoted;
+use foldhash::{HashMap, HashSet};
 use ptx_isa_table::check::{Code as IsaCode, Environment};
 use ptx_isa_table::directive::Availability;
 use ptx_isa_table::{Requirement, Version};
-use ptx_tree_records::{Function, Module, Span};
+use ptx_tree_records::{Declaration, Function, FunctionKind, Module, Span};
 use ptx_tree_syntax::Node;
 use std::cell::OnceCell;
 
@@ -18,11 +19,32 @@ pub(super) struct Context<'m> {
     pub environment: Environment,
     /// Whether the header has `texmode_independent`.
     pub has_samplers: bool,
+    /// Whether the header has `debug`.
+    pub is_for_debugging: bool,
     has_single_results: OnceCell<bool>,
     pub findings: Vec<Finding>,
     pub undeclared: Undeclared<'m>,
+    pub doubts: Doubts<'m>,
     /// When requirements are gathered rather than judged: each, with its first use.
     pub needs: Option<HashMap<Requirement, Span>>,
+}
+
+/// What the reports of undeclared names keep between them.
+#[derive(Default)]
+pub(super) struct Undeclared<'m> {
+    /// What this function has been told of.
+    pub reported: HashSet<&'m str>,
+    /// The first declaration of each name or stem in any scope.
+    pub anywhere: Option<HashMap<&'m str, Declaration<'m>>>,
+    pub suggestions: usize,
+}
+
+/// Where a statement stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Place {
+    Module,
+    Body(FunctionKind),
+    Section,
 }
 
 impl<'m> Context<'m> {
@@ -36,9 +58,11 @@ impl<'m> Context<'m> {
                 ..Environment::default()
             },
             has_samplers: false,
+            is_for_debugging: false,
             has_single_results: OnceCell::new(),
             findings: Vec::new(),
             undeclared: Undeclared::default(),
+            doubts: Doubts::default(),
             needs: None,
         }
     }
@@ -52,6 +76,18 @@ impl<'m> Context<'m> {
     ) -> &mut Finding {
         self.findings.push(Finding::new(code, span, message));
         self.findings.last_mut().expect("one was just added")
+    }
+
+    /// Reports what ptxas lets pass with a warning.
+    pub fn warn(
+        &mut self,
+        code: impl Into<Code>,
+        span: Span,
+        message: impl Into<String>,
+    ) -> &mut Finding {
+        let finding = self.report(code, span, message);
+        finding.severity = Severity::Warning;
+        finding
     }
 
     /// Reports something that a version newer than the table may well allow.

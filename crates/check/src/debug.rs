@@ -1,8 +1,8 @@
 //! Debug information and metadata: `.file`, `.loc`, sections and their data.
 
-use super::context::keyword;
-use super::finding::quoted;
-use super::{Code, Context};
+use crate::context::{Context, keyword};
+use crate::finding::Code;
+use crate::wording::quoted;
 use foldhash::{HashMap, HashSet};
 use ptx_isa_table::directive::{Feature, Keyword};
 use ptx_tree_records::{
@@ -19,6 +19,7 @@ pub(super) struct DebugInfo<'m> {
     labels: HashSet<&'m str>,
     /// The first use of each label that `function_name` gives.
     function_names: HashMap<&'m str, Span>,
+    first_loc: Option<Span>,
     metadata: Option<Span>,
 }
 
@@ -88,6 +89,7 @@ impl<'m> DebugInfo<'m> {
     }
 
     fn loc(&mut self, loc: Loc<'m>, node: Node<'m>, context: &mut Context<'_>) {
+        self.first_loc.get_or_insert(node.span());
         if loc.intermediate {
             context.require(keyword(node), Keyword::LocIntermediate);
         }
@@ -152,7 +154,7 @@ impl<'m> DebugInfo<'m> {
                 continue;
             };
             match context.text(keyword(item)) {
-                ".metadata_label" => context.undeclared.doubt(value.text().trim_matches('"')),
+                ".metadata_label" => context.doubts.extend([value.text().trim_matches('"')]),
                 ".metadata_index" if !indices.contains_key(&number(value)) => {
                     context.report(
                         Code::InvalidDirective,
@@ -166,6 +168,15 @@ impl<'m> DebugInfo<'m> {
     }
 
     pub fn finish(self, context: &mut Context<'_>) {
+        if let Some(loc) = self.first_loc.filter(|_| self.files.is_empty()) {
+            context
+                .warn(
+                    Code::Ignored,
+                    loc,
+                    "there is no `.file`, so the line information is incomplete",
+                )
+                .help("name the source, as in `.file 1 \"kernel.cu\"`");
+        }
         for (name, span) in self.function_names {
             if !name.starts_with('.') && !self.labels.contains(name) {
                 let message = format!("no section has the label {}", quoted(name));
@@ -175,13 +186,18 @@ impl<'m> DebugInfo<'m> {
     }
 }
 
-/// Whether it is a line such as `.b8 17`, which is most of what nvcc's `-G` writes.
+/// The value of a line such as `.b8 17`, which is most of what nvcc's `-G` writes.
 #[inline]
-pub(super) fn is_plain_byte(data: Node<'_>) -> bool {
-    matches!(
-        data.source().as_bytes()[data.span().range()].strip_prefix(b".b8 "),
-        Some([b'0'..=b'9'] | [b'1'..=b'9', b'0'..=b'9'] | [b'1', b'0'..=b'9', b'0'..=b'9'])
-    )
+pub(super) fn plain_byte(data: Node<'_>) -> Option<u8> {
+    match data.source().as_bytes()[data.span().range()].strip_prefix(b".b8 ")? {
+        digits
+        @ ([b'0'..=b'9'] | [b'1'..=b'9', b'0'..=b'9'] | [b'1', b'0'..=b'9', b'0'..=b'9']) => Some(
+            digits
+                .iter()
+                .fold(0, |value, digit| value * 10 + (digit - b'0')),
+        ),
+        _ => None,
+    }
 }
 
 fn data(directive: Directive<'_>, context: &mut Context<'_>) {

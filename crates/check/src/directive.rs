@@ -1,22 +1,24 @@
 //! Pragmas, and the lists and prototypes of indirect branches and calls.
 
-use super::context::keyword;
-use super::finding::quoted;
-use super::walk::Place;
-use super::{Code, Context, parameter, tuning, undeclared};
+use crate::context::{Context, Place, keyword};
+use crate::finding::Code;
+use crate::warning;
+use crate::wording::quoted;
+use crate::{parameter, tuning, undeclared};
 use ptx_isa_table::directive::{self, Keyword};
 use ptx_tree_records::{Declaration, Directive, DirectiveKind, FunctionKind, Name};
 use ptx_tree_syntax::{Field, Kind, Node};
 
-/// ptxas has pragmas that it does not document, so an unknown one passes.
 pub(super) fn pragma(node: Node<'_>, place: Place, context: &mut Context<'_>) {
     context.require(keyword(node), Keyword::Pragma);
     for string in node.children_of(Kind::String) {
         let mut words = string.text().trim_matches('"').split_ascii_whitespace();
-        let pragma = words.next().and_then(Keyword::from_name);
+        let word = words.next().unwrap_or_default();
+        let pragma = Keyword::from_name(word);
         let is_local = pragma.is_some_and(|it| it.stands_in(directive::Place::FunctionPragma));
         let Some(pragma) = pragma.filter(|it| is_local || it.stands_in(directive::Place::Pragma))
         else {
+            warning::unknown_pragma(string, word, context);
             continue;
         };
         let (name, takes_value) = (pragma.name(), !pragma.values().contains(&0));
@@ -72,7 +74,12 @@ pub(super) fn list<'m>(directive: Directive<'m>, context: &mut Context<'m>) {
                     )
                     .fix(name.span(), "_");
             }
-            parameter::check(signature, FunctionKind::Func, false, context);
+            parameter::check(
+                signature,
+                FunctionKind::Func,
+                parameter::Owner::CallPrototype,
+                context,
+            );
             tuning::check(signature, FunctionKind::Func, false, context);
         }
         _ => {}

@@ -1,8 +1,9 @@
 //! Names that one scope declares twice.
 
-use super::finding::quoted;
-use super::variable::name_of;
-use super::{Code, Context};
+use crate::context::Context;
+use crate::declaration::name_of;
+use crate::finding::{Code, Finding};
+use crate::wording::quoted;
 use foldhash::HashMap;
 use ptx_isa_table::SpecialRegister;
 use ptx_tree_records::{Declaration, Linkage, Span, Variable};
@@ -20,11 +21,17 @@ pub(super) fn check(context: &mut Context<'_>) {
                 if a.is_extern() || b.is_extern() =>
             {
                 match (!b.is_extern()).then(|| definitions.insert(a, b)).flatten() {
-                    Some(earlier) => report(name_of(earlier), name_of(b), context),
+                    Some(earlier) => _ = report(name_of(earlier), name_of(b), context),
                     None => completion(a, b, context),
                 }
             }
-            _ => report(first.name().span(), again.name().span(), context),
+            (_, Declaration::Variable(variable))
+                if !variable.is_parameter() && !is_global(again, context) =>
+            {
+                report(first.name().span(), again.name().span(), context)
+                    .help("rename it, or give each a `{ }` scope of its own");
+            }
+            _ => _ = report(first.name().span(), again.name().span(), context),
         }
     }
     for declaration in module.declarations() {
@@ -51,11 +58,11 @@ fn is_global(declaration: Declaration<'_>, context: &Context<'_>) -> bool {
             .is_none()
 }
 
-fn report(first: Span, again: Span, context: &mut Context<'_>) {
+fn report<'c>(first: Span, again: Span, context: &'c mut Context<'_>) -> &'c mut Finding {
     let message = format!("{} is already declared", quoted(context.text(again)));
     context
         .report(Code::DuplicateName, again, message)
-        .related(first, "first declared here");
+        .related(first, "first declared here")
 }
 
 /// `%r3` beside `%r<8>`.

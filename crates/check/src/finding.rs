@@ -22,9 +22,9 @@ pub struct Finding {
     pub span: Span,
     /// What is wrong, in lower case with no full stop. Code is in backticks.
     pub message: String,
-    /// How to mend it, or the accepted alternatives.
+    /// How to fix it, or the accepted alternatives.
     pub help: Option<String>,
-    /// An edit that mends it.
+    /// An edit that fixes it.
     pub fix: Option<Fix>,
     /// Another place that bears on it, such as a declaration.
     pub related: Option<Related>,
@@ -40,6 +40,9 @@ pub struct Finding {
     pub cost: u64,
     /// The other places that it stands for, such as unrolled copies.
     pub copies: Vec<Span>,
+    /// Other readings of the mistake, each with a fix, for when its own fix does not work.
+    #[serde(skip)]
+    pub(crate) alternatives: Vec<Finding>,
 }
 
 /// A piece of evidence.
@@ -105,6 +108,7 @@ impl Finding {
             loop_depth: None,
             cost: 0,
             copies: Vec::new(),
+            alternatives: Vec::new(),
         }
     }
 
@@ -120,6 +124,10 @@ impl Finding {
 
     /// Puts each of its places through `map`, such as from an excerpt to the whole text.
     pub fn move_places(&mut self, map: impl Fn(Span) -> Span) {
+        let map: &dyn Fn(Span) -> Span = &map;
+        self.alternatives
+            .iter_mut()
+            .for_each(|it| it.move_places(map));
         let spans = std::iter::once(&mut self.span)
             .chain(self.fix.iter_mut().map(|fix| &mut fix.span))
             .chain(self.related.iter_mut().map(|it| &mut it.span))
@@ -134,7 +142,7 @@ impl Finding {
         self
     }
 
-    /// Says how to mend it.
+    /// Says how to fix it.
     pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
         self.help = Some(help.into());
         self
@@ -153,6 +161,22 @@ impl Finding {
             self.help(format!("did you mean `{spelling}`?"));
             self.fix(self.span, spelling);
         }
+        self
+    }
+
+    /// Adds an edit that is offered, with `help`, only if it works and those before it do not.
+    pub(crate) fn or_fix(
+        &mut self,
+        span: Span,
+        replacement: impl Into<String>,
+        help: Option<String>,
+    ) -> &mut Self {
+        let others = std::mem::take(&mut self.alternatives);
+        let mut alternative = self.clone();
+        alternative.help = help.or(alternative.help);
+        alternative.fix(span, replacement);
+        self.alternatives = others;
+        self.alternatives.push(alternative);
         self
     }
 
@@ -227,6 +251,12 @@ codes! {
     DeclarationMismatch = "declaration-mismatch",
     /// A call that does not fit its callee, or a misuse of its `.param` variables.
     CallMismatch = "call-mismatch",
+    /// An `.extern` name in a module that no other is linked with.
+    UnresolvedExtern = "unresolved-extern",
+    /// An instruction that later versions and targets refuse.
+    Deprecated = "deprecated",
+    /// A directive that has no effect, or not the one that it asks for.
+    Ignored = "ignored",
     /// More than the hardware, or the checker, can take.
     Limit = "limit",
 }
@@ -247,31 +277,4 @@ impl Serialize for Code {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.name())
     }
-}
-
-/// Text from the input, in backticks and short enough for one line of a message.
-pub(super) fn quoted(text: &str) -> String {
-    const LONGEST: usize = 120;
-    let line = text.lines().next().unwrap_or_default();
-    let shown = &line[..line.floor_char_boundary(LONGEST)];
-    format!(
-        "`{shown}{}`",
-        if shown.len() < text.len() { "…" } else { "" }
-    )
-}
-
-/// Words as a choice: `` `a`, `b` or `c` ``.
-pub(super) fn one_of<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
-    let mut words: Vec<_> = words.into_iter().map(quoted).collect();
-    let last = words.pop().unwrap_or_default();
-    if words.is_empty() {
-        last
-    } else {
-        format!("{} or {last}", words.join(", "))
-    }
-}
-
-/// `1 value`, `2 values`.
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

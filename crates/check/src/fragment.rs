@@ -1,7 +1,10 @@
 //! PTX without a header, which is judged once the caller names a target.
 
-use super::{Code, Finding, Options, Requirements, requires};
-use ptx_isa_table::Version;
+use crate::finding::{Code, Finding};
+use crate::options::Options;
+use crate::repair::Effort;
+use crate::requires::Requirements;
+use crate::{judge, requires};
 use ptx_tree_records::{Module, Span};
 use ptx_tree_syntax::Kind;
 
@@ -81,14 +84,14 @@ impl Completed {
     }
 }
 
-/// Judges a fragment as the newest ptxas would, within a 64-bit module.
-pub(super) fn check(fragment: &Module<'_>, options: &Options) -> Vec<Finding> {
+/// Judges a fragment as ptxas would, within a 64-bit module.
+pub(super) fn mistakes(fragment: &Module<'_>, options: &Options, effort: Effort) -> Vec<Finding> {
     let completed = Completed::new(fragment, true);
     let options = Options {
-        version: options.version.or(Some(Version::LATEST)),
+        version: Some(options.compiler_version()),
         ..*options
     };
-    completed.own(super::check(&completed.module, &options))
+    completed.own(judge::mistakes(&completed.module, &options, effort))
 }
 
 /// As [`requires::gather`].

@@ -1,11 +1,12 @@
 //! Function headers: how prototypes, definitions and aliases agree.
 
-use super::context::keyword;
-use super::finding::{counted, quoted};
-use super::parameter::form;
-use super::variable::{self, Fault, ensure};
-use super::walk::Place;
-use super::{Code, Context, directive, parameter, tuning, undeclared};
+use crate::context::{Context, Place, keyword};
+use crate::declaration::{Fault, ensure};
+use crate::finding::Code;
+use crate::parameter::{Owner, form};
+use crate::warning;
+use crate::wording::{counted, quoted};
+use crate::{directive, parameter, tuning, undeclared, variable};
 use foldhash::HashMap;
 use ptx_isa_table::directive::{Feature, Keyword};
 use ptx_tree_records::{
@@ -22,6 +23,10 @@ const SYSTEM_CALLS: [&str; 6] = [
     "__assertfail",
     "__profile",
 ];
+
+pub(super) fn is_system_call(name: &str) -> bool {
+    SYSTEM_CALLS.contains(&name) || name.starts_with("__cuda_syscall")
+}
 
 #[derive(Default)]
 pub(super) struct Functions<'m> {
@@ -47,7 +52,15 @@ impl<'m> Functions<'m> {
         if let Err(fault) = header(function, context) {
             fault.report(context);
         }
-        parameter::check(function.signature(), kind, true, context);
+        let owner = if has_body {
+            Owner::Definition
+        } else {
+            Owner::Declaration
+        };
+        parameter::check(function.signature(), kind, owner, context);
+        if has_body && kind == FunctionKind::Entry {
+            warning::kernel(function, context);
+        }
         if has_body && kind == FunctionKind::Func {
             parameter::refuse_narrow(function.signature(), None, context);
         }
@@ -141,11 +154,9 @@ impl<'m> Functions<'m> {
     pub fn finish(self, context: &mut Context<'m>) {
         for known in self.by_name.values() {
             let function = known.first;
-            let is_provided = SYSTEM_CALLS.contains(&function.name())
-                || function.name().starts_with("__cuda_syscall");
             if known.defined.is_none()
                 && function.linkage() != Some(Linkage::Extern)
-                && !is_provided
+                && !is_system_call(function.name())
             {
                 let message = format!("{} is declared but never defined", quoted(function.name()));
                 context

@@ -1,16 +1,25 @@
 //! `.version`, `.target` and `.address_size`: their order and their values.
 
-use super::context::keyword;
-use super::finding::{one_of, quoted};
-use super::{Code, Context, Severity};
+use crate::context::{Context, keyword};
+use crate::finding::Finding;
+use crate::finding::{Code, Severity};
+use crate::release::Release;
+use crate::wording::{one_of, quoted};
 use ptx_isa_table::check::Code as IsaCode;
 use ptx_isa_table::directive::{Keyword, Place};
 use ptx_isa_table::{Target, Version, nearest_spelling};
 use ptx_tree_records::{Constant, Item, Span};
 use ptx_tree_syntax::{Field, Kind, Node};
 
-/// Targets from here on are served only by a ptxas that has dropped 32-bit addresses.
-const FIRST_64_BIT_TARGET: u16 = 75;
+/// The first target whose addresses cannot have 32 bits. CUDA 12 dropped them, but older releases
+/// also serve the targets below `sm_75`.
+fn first_64_bit_target(release: Option<Release>) -> u16 {
+    if release.is_some_and(|it| it.major() < 12) {
+        90
+    } else {
+        75
+    }
+}
 
 /// The parts of a module, in their order.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,7 +95,14 @@ impl Header {
         }
     }
 
-    pub fn target(&mut self, node: Node<'_>, context: &mut Context<'_>) {
+    /// A `.target` in a body, which cannot stand in for the module's own.
+    pub fn later_target(&mut self, node: Node<'_>, context: &mut Context<'_>) {
+        let own = self.target;
+        self.target(node, context);
+        self.target = own;
+    }
+
+    fn target(&mut self, node: Node<'_>, context: &mut Context<'_>) {
         for word in node.children_in(Field::Target) {
             let (text, span) = (word.text(), word.span());
             let is_first = self.target.replace(node.span()).is_none();
@@ -110,7 +126,7 @@ impl Header {
 
     fn option(&mut self, option: Keyword, span: Span, context: &mut Context<'_>) {
         match option {
-            Keyword::Debug => self.debug = Some(span),
+            Keyword::Debug => (self.debug, context.is_for_debugging) = (Some(span), true),
             Keyword::MapF64ToF32 => {
                 if let Some(target) = context.environment.target.filter(|it| it.number() >= 13) {
                     let message = format!("`map_f64_to_f32` is not available on {target}");
@@ -178,12 +194,27 @@ fn version(node: Node<'_>, context: &mut Context<'_>) {
             )
             .fix(gap, " ");
     }
+    let written = number.text().parse::<Version>().ok();
+    if let Some((version, release)) = context
+        .options
+        .version
+        .or(written)
+        .zip(context.options.release)
+        && version > release.newest_ptx()
+    {
+        context.environment.version = Some(version.min(Version::LATEST));
+        let is_written = context.options.version.is_none();
+        let finding = newer_than_release(format!("PTX {version}"), version, release, span, context);
+        if is_written {
+            finding.fix(span, release.newest_ptx().to_string());
+        }
+        return;
+    }
     if context.options.version.is_some() {
         return;
     }
     let latest = Version::LATEST;
-    let version = number.text().parse::<Version>().ok();
-    let version = version.filter(|version| version.exists() || *version > latest);
+    let version = written.filter(|version| version.exists() || *version > latest);
     if context.needs.is_none() {
         context.environment.version = version;
     }
@@ -206,12 +237,43 @@ fn version(node: Node<'_>, context: &mut Context<'_>) {
     }
 }
 
+/// Reports `subject`, which takes the version `needed`.
+fn newer_than_release<'c>(
+    subject: String,
+    needed: Version,
+    release: Release,
+    span: Span,
+    context: &'c mut Context<'_>,
+) -> &'c mut Finding {
+    let message = format!(
+        "{subject} is too new for CUDA {release}, which reads PTX up to {}",
+        release.newest_ptx()
+    );
+    let finding = context.report(Code::Header, span, message);
+    finding.help =
+        Release::oldest_for(needed).map(|oldest| format!("it needs CUDA {oldest} or later"));
+    finding
+}
+
 fn architecture(written: Target, span: Span, context: &mut Context<'_>) {
     if context.needs.is_some() {
         return;
     }
     let target = context.options.target.unwrap_or(written);
     context.environment.target = Some(target);
+    if let Some(release) = context
+        .options
+        .release
+        .filter(|it| target != written && it.newest_ptx() < target.lowest_version())
+    {
+        newer_than_release(
+            format!("`{target}`"),
+            target.lowest_version(),
+            release,
+            span,
+            context,
+        );
+    }
     // Old PTX runs on a newer architecture, so asking about one does not fault the version.
     let named = if context.options.version.is_some() {
         target
@@ -223,7 +285,12 @@ fn architecture(written: Target, span: Span, context: &mut Context<'_>) {
 
 fn unknown_target(span: Span, context: &mut Context<'_>) {
     let text = context.text(span);
-    let targets: Vec<_> = Target::all().map(|target| target.to_string()).collect();
+    // Another number is another architecture, however near its spelling.
+    let number = String::from_iter(text.matches(char::is_numeric))
+        .parse()
+        .ok();
+    let same_number = Target::all().filter(|target| Some(target.number()) == number);
+    let targets = Vec::from_iter(same_number.map(|target| target.to_string()));
     let options = Vec::from_iter(Keyword::all_in(Place::Target).map(Keyword::name));
     let nearest = nearest_spelling(
         text,
@@ -257,7 +324,9 @@ fn address_size(node: Node<'_>, context: &mut Context<'_>) {
     let bits = Constant::evaluate(size).ok().and_then(Constant::as_u64);
     context.environment.address_size = bits;
     let message = match (bits, context.environment.target) {
-        (Some(32), Some(target)) if target.number() >= FIRST_64_BIT_TARGET => {
+        (Some(32), Some(target))
+            if target.number() >= first_64_bit_target(context.options.release) =>
+        {
             format!("32-bit addresses are no longer supported for {target}")
         }
         (Some(32 | 64) | None, _) => return,

@@ -1,9 +1,10 @@
 //! Initial values, against the type and sizes of their variable.
 
-use super::context::keyword;
-use super::finding::{counted, one_of, quoted};
-use super::variable::is_opaque;
-use super::{Code, Context, literal, undeclared};
+use crate::context::{Context, keyword};
+use crate::declaration::is_opaque;
+use crate::finding::Code;
+use crate::wording::{counted, one_of, quoted};
+use crate::{literal, undeclared};
 use ptx_isa_table::directive::{Feature, Keyword};
 use ptx_isa_table::{StateSpace, Type, TypeClass, nearest_spelling};
 use ptx_tree_records::{Constant, Declaration, FunctionKind, Span, Variable};

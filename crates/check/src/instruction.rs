@@ -1,12 +1,16 @@
 //! Hands each instruction to the ISA table's checker, and places what that finds.
 
-use super::call::{self, Calls};
-use super::finding::quoted;
-use super::operands::Operands;
-use super::symbols::Symbols;
-use super::{Code, Context};
-use ptx_isa_table::check::{Checker, Code as IsaCode, Environment, Place, Problem};
-use ptx_isa_table::{Opcode, Target, Type};
+use crate::call::{self, Calls};
+use crate::context::Context;
+use crate::finding::Code;
+use crate::operands::Operands;
+use crate::symbols::Symbols;
+use crate::wording::quoted;
+use crate::{advice, warning};
+use ptx_isa_table::check::{
+    Checker, Code as IsaCode, Environment, Operand as Flat, Place, Problem,
+};
+use ptx_isa_table::{Opcode, StateSpace, Target, Type};
 use ptx_tree_records::{ByShape, Declaration, Instruction, Module, OperandKind, Span};
 use ptx_tree_syntax::{Field, Kind, Node};
 
@@ -28,6 +32,7 @@ struct Shape {
     target: Option<Target>,
     /// Whether the ISA table's verdict on its words is all there is to say of them.
     is_plain: bool,
+    stores_parameter: bool,
 }
 
 impl<'m> Instructions<'m> {
@@ -58,7 +63,7 @@ impl<'m> Instructions<'m> {
         }
         if instruction.opcode() == Opcode::Unknown && instruction.modifiers().is_empty() {
             // It may be a declaration from another language.
-            context.undeclared.doubt_declarations_in(instruction.item());
+            context.doubts.add_names_in(instruction.item());
         }
         self.symbols.reach(instruction);
         self.operands.read(instruction, &mut self.symbols, context);
@@ -78,6 +83,8 @@ impl<'m> Instructions<'m> {
             self.check_closely(instruction, context);
         } else if let Some(item) = self.operands.call_parameter() {
             self.access_call_parameter(item, instruction, context);
+        } else if shape.stores_parameter && !self.operands.flat.contains(&Flat::Unknown) {
+            call::store_through_register(instruction, context);
         }
     }
 
@@ -86,7 +93,7 @@ impl<'m> Instructions<'m> {
             self.problems.clear();
             return self.calls.check(instruction, false, context);
         }
-        let is_sound = self.problems.is_empty();
+        let is_sound = self.problems.iter().all(|problem| problem.is_warning);
         for problem in self.problems.drain(..) {
             report(problem, instruction, &self.operands, context);
         }
@@ -96,6 +103,9 @@ impl<'m> Instructions<'m> {
             Opcode::Tcgen05 => self.one_cta_group(instruction, context),
             Opcode::Tex | Opcode::Tld4 => sampler(instruction, context),
             _ => {}
+        }
+        if is_sound {
+            warning::instruction(instruction, context);
         }
         if is_sound && let Some((gap, word)) = detached_part(instruction) {
             let message = format!(
@@ -160,12 +170,15 @@ impl Shape {
                 instruction.opcode(),
                 Opcode::Call | Opcode::Tcgen05 | Opcode::Tex | Opcode::Tld4
             )
+            && !warning::concerns(instruction)
             && detached_part(instruction).is_none()
             && next_line(instruction).is_none();
         Box::new(Self {
             checker,
             target,
             is_plain,
+            stores_parameter: instruction.opcode() == Opcode::St
+                && instruction.space() == Some(StateSpace::Param),
         })
     }
 }
@@ -236,7 +249,7 @@ fn is_run_together<'m>(instruction: Instruction<'m>, context: &mut Context<'m>) 
     }
     let end = Span::at(mnemonic(instruction).end);
     if instruction.opcode() == Opcode::Unknown && instruction.modifiers().is_empty() {
-        context.undeclared.doubt(instruction.opcode_name());
+        context.doubts.extend([instruction.opcode_name()]);
         context
             .report(Code::Syntax, end, "missing `:` after this label")
             .fix(end, ":");
@@ -304,6 +317,7 @@ fn report<'m>(
     let span = span.unwrap_or(instruction.span());
     use IsaCode::*;
     let finding = match problem.code {
+        _ if problem.is_warning => context.warn(problem.code, span, problem.message),
         UnknownOpcode | UnknownModifier | MissingModifier | ConflictingModifiers
         | MisplacedModifier | OperandCount | ConstantRange => {
             context.report_unknown(problem.code, span, problem.message)
@@ -321,4 +335,5 @@ fn report<'m>(
     {
         finding.related(declared.name().span(), "declared here");
     }
+    advice::propose(finding, problem.code, problem.place, instruction);
 }

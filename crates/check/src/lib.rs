@@ -10,12 +10,20 @@
 //! assert_eq!(&text[findings[0].span.range()], "%r2");
 //! ```
 
+mod advice;
 mod call;
+mod causes;
 mod context;
 mod debug;
+mod declaration;
 mod directive;
+mod doubts;
 mod duplicate;
+mod dwarf;
+mod edited;
+mod externs;
 mod finding;
+mod fixes;
 mod fragment;
 mod function;
 mod header;
@@ -23,90 +31,85 @@ mod initializer;
 #[cfg(feature = "hosts")]
 pub mod inline;
 mod instruction;
+mod judge;
 mod literal;
-mod mend;
 mod operands;
+mod options;
 mod parameter;
+mod release;
+mod repair;
 mod requires;
+mod shared_memory;
 mod spelling;
 mod symbols;
 mod tuning;
 mod undeclared;
 mod variable;
 mod walk;
+mod warning;
+mod wording;
 
 pub use finding::{Code, Finding, FindingRecord, Fix, Frame, Frames, Note, Related, Severity};
-pub use requires::{Cause, Requirements, requirements};
+pub use options::Options;
+pub use release::{ParseReleaseError, Release};
+pub use requires::{Cause, Requirements};
 
-use context::Context;
-use ptx_isa_table::{Target, Version};
-use ptx_tree_records::{Module, Span};
-
-/// What to judge a module by.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Options {
-    /// A target to assume in place of the module's `.target`.
-    pub target: Option<Target>,
-    /// A version to assume in place of the module's `.version`.
-    pub version: Option<Version>,
-    /// [`Source::byte_order_mark`](ptx_tree_records::Source::byte_order_mark), which the text no longer has.
-    pub byte_order_mark: Option<&'static str>,
-}
+use ptx_tree_records::Module;
+use repair::{Damage, Effort};
 
 /// Every mistake in `module`, in source order.
 ///
-/// Text with syntax errors is mended first, so that one slip gives one finding.
-/// Text without a header is judged as a fragment if `options` has a target.
+/// A damaged statement is repaired before the rest is judged, and the errors that one mistake
+/// leads to are one finding with [`Finding::copies`]. A fix is offered only after the fixed text
+/// has been checked. Text without a header is judged as a fragment if `options` has a target.
 pub fn check(module: &Module<'_>, options: &Options) -> Vec<Finding> {
-    if options.target.is_some() && fragment::is_fragment(module) {
-        return fragment::check(module, options);
-    }
-    let judge = |module: &Module<'_>| {
-        let mut context = Context::new(module, options);
-        walk::walk(&mut context);
-        context.findings
+    let mistakes = match options.target.is_some() && fragment::is_fragment(module) {
+        true => fragment::mistakes,
+        false => judge::mistakes,
     };
-    let mut findings = Vec::from_iter(options.byte_order_mark.map(byte_order_mark));
-    let nul = first_nul(module.text());
-    let is_readable = nul.as_ref().is_none_or(|nul| nul.fix.is_some());
-    findings.extend(nul);
-    match module.errors() {
-        [] => findings.extend(judge(module)),
-        _ if is_readable => findings.extend(mend::mend(module).findings_with(judge)),
-        _ => {}
-    }
-    findings.sort_by_key(|finding| finding.span.start);
+    let mut findings = mistakes(module, options, Effort::Alternatives);
+    causes::gather(module, options, &mut findings);
+    fixes::keep_working(module.text(), &mut findings, |fixed| {
+        mistakes(fixed, options, Effort::FirstRepair)
+    });
     findings.iter_mut().for_each(|it| it.locate(module));
     findings
 }
 
-/// [`Module::errors`] in PTX's words: one finding for each slip, at the place of its fix.
+/// What `module` needs, or the errors that leave that in doubt.
+pub fn requirements(module: &Module<'_>) -> Result<Requirements, Vec<Finding>> {
+    if !module.errors().is_empty() {
+        return Err(syntax_errors(module));
+    }
+    let gather = match fragment::is_fragment(module) {
+        true => fragment::requirements,
+        false => requires::gather,
+    };
+    let (needs, mut errors) = gather(module);
+    if errors.is_empty() {
+        return Ok(needs);
+    }
+    causes::gather(module, &Options::default(), &mut errors);
+    fixes::keep_working(module.text(), &mut errors, |fixed| match fixed.errors() {
+        [] => gather(fixed).1,
+        _ => syntax_errors(fixed),
+    });
+    errors.iter_mut().for_each(|it| it.locate(module));
+    Err(errors)
+}
+
+/// [`Module::errors`] in PTX's words: one finding for each mistake, with a fix that makes its
+/// statement parse.
 pub fn syntax_errors(module: &Module<'_>) -> Vec<Finding> {
     match module.errors() {
         [] => Vec::new(),
-        _ => mend::mend(module).findings_with(|_| Vec::new()),
+        _ => Damage::of(module, Effort::FirstRepair).explain(|_| Vec::new()),
     }
 }
 
-fn byte_order_mark(encoding: &str) -> Finding {
-    let message = format!("the file starts with a {encoding} byte order mark");
-    let mut finding = Finding::new(Code::Encoding, Span::at(0), message);
-    finding.help("save it as UTF-8 without a byte order mark");
-    finding
-}
-
-/// It has a fix if it only ends the text, as in a module that was dumped from memory.
-fn first_nul(text: &str) -> Option<Finding> {
-    let start = memchr::memchr(0, text.as_bytes())?;
-    let mut finding = Finding::new(Code::Encoding, (start..start + 1).into(), "NUL byte");
-    if text[start..]
-        .bytes()
-        .all(|byte| byte == 0 || byte.is_ascii_whitespace())
-    {
-        finding.help("leave out the string's terminator when writing the file");
-        finding.fix((start..text.len()).into(), "");
-    } else {
-        finding.help("PTX is ASCII text; this may be UTF-16 or binary data");
-    }
-    Some(finding)
+/// The first of [`syntax_errors`] and the number of the others, which saves the work of putting
+/// those into words.
+pub fn first_syntax_error(module: &Module<'_>) -> Option<(Finding, usize)> {
+    module.errors().first()?;
+    Damage::of(module, Effort::FirstRepair).first()
 }

@@ -1,6 +1,7 @@
 //! Numbers, strings and constant expressions.
 
-use super::{Code, Context};
+use crate::context::Context;
+use crate::finding::Code;
 use ptx_tree_records::{Constant, ConstantErrorKind, Span};
 use ptx_tree_syntax::{Field, Kind, Node};
 

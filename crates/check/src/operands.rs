@@ -1,8 +1,9 @@
 //! Describes an instruction's operands as the ISA table's checker wants them.
 
-use super::finding::quoted;
-use super::symbols::Symbols;
-use super::{Context, literal};
+use crate::context::Context;
+use crate::literal;
+use crate::symbols::Symbols;
+use crate::wording::quoted;
 use ptx_isa_table::check::{
     Code as IsaCode, Name, Operand as Flat, ParameterKind, Prefix, Selector, Suffix, Symbol,
 };

@@ -1,8 +1,9 @@
 //! The parameters and results of kernels, functions and prototypes.
 
-use super::context::keyword;
-use super::variable::{self, Fault, ensure, is_opaque, is_unsized, name_of, word};
-use super::{Code, Context};
+use crate::context::{Context, keyword};
+use crate::declaration::{Fault, end_after, ensure, is_opaque, is_unsized, name_of, word};
+use crate::finding::Code;
+use crate::variable;
 use ptx_isa_table::directive::{Feature, Keyword};
 use ptx_isa_table::{StateSpace, Type};
 use ptx_tree_records::{Declaration, Function, FunctionKind, Parameter, Signature, Span, Variable};
@@ -13,14 +14,17 @@ const PARAMETER_BYTES: (u64, u64) = (4352, 32764);
 
 pub(super) fn kernel_bytes(kernel: Function<'_>, context: &mut Context<'_>) {
     let (small, large) = PARAMETER_BYTES;
-    let Some(first) = kernel
-        .parameters()
-        .find(|parameter| parameter.end() > small)
-    else {
+    // The limit counts from the list's own start, wherever that lies in the constant bank.
+    let sized = kernel.parameters().filter(|it| !is_opaque(it.variable));
+    let mut ends = sized.scan(0, |end, it| {
+        *end = end_after(*end, it.variable);
+        Some((it, *end))
+    });
+    let Some((first, end)) = ends.find(|(_, end)| *end > small) else {
         return;
     };
-    match kernel.parameters().last().map(Parameter::end) {
-        Some(bytes) if bytes > large => {
+    match ends.last().map_or(end, |(_, end)| end) {
+        bytes if bytes > large => {
             let message = format!("the parameters take {bytes} bytes; the limit is {large}");
             context.report(
                 Code::Limit,
@@ -39,11 +43,18 @@ pub(super) fn kernel_bytes(kernel: Function<'_>, context: &mut Context<'_>) {
     }
 }
 
-/// The results and parameters of a function or, without `are_named`, of a `.callprototype`.
+/// What a list of parameters belongs to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Owner {
+    Definition,
+    Declaration,
+    CallPrototype,
+}
+
 pub(super) fn check(
     signature: Signature<'_>,
     kind: FunctionKind,
-    are_named: bool,
+    owner: Owner,
     context: &mut Context<'_>,
 ) {
     let (results, inputs) = (signature.results().count(), signature.parameters().count());
@@ -56,7 +67,10 @@ pub(super) fn check(
         let variable = parameter.variable;
         let verdict = variable::storage(variable, context).and_then(|()| {
             qualifiers(variable, kind, context)?;
-            if variable.name() == "_" && are_named {
+            if owner == Owner::Definition {
+                variable::allocation(variable)?;
+            }
+            if variable.name() == "_" && owner != Owner::CallPrototype {
                 let is_first = !std::mem::replace(&mut has_sink, true);
                 ensure(
                     kind == FunctionKind::Entry && is_first,
@@ -98,6 +112,12 @@ fn qualifiers(
             "a parameter has at most one array size",
         );
     }
+    let length = variable.dimensions().next().flatten();
+    ensure(
+        length <= Some(u32::MAX.into()),
+        dimension(variable),
+        "this size does not fit in 32 bits",
+    )?;
     let after_type = node.children().skip_while(|it| it.field() != Field::Type);
     let mut qualifiers =
         after_type.filter(|it| matches!(it.kind(), Kind::Alignment | Kind::PointerAttribute));

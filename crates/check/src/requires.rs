@@ -1,6 +1,10 @@
 //! The lowest version and targets that a module needs.
 
-use super::{Code, Context, Finding, Options, Severity, fragment, syntax_errors, walk};
+use crate::context::Context;
+use crate::finding::{Code, Finding, Severity};
+use crate::options::Options;
+use crate::release::Release;
+use crate::walk;
 use ptx_isa_table::{Requirement, Target, Version};
 use ptx_tree_records::{Module, Span};
 
@@ -28,23 +32,12 @@ pub struct Cause {
     pub requirement: Requirement,
 }
 
-/// What `module` needs, or the errors that leave that in doubt.
-pub fn requirements(module: &Module<'_>) -> Result<Requirements, Vec<Finding>> {
-    if !module.errors().is_empty() {
-        return Err(syntax_errors(module));
-    }
-    let (needs, errors) = match fragment::is_fragment(module) {
-        true => fragment::requirements(module),
-        false => gather(module),
-    };
-    if errors.is_empty() {
-        Ok(needs)
-    } else {
-        Err(errors)
-    }
-}
-
 impl Requirements {
+    /// The oldest release of CUDA that reads [`Requirements::version`].
+    pub fn release(&self) -> Option<Release> {
+        Release::oldest_for(self.version)
+    }
+
     pub(super) fn move_places(&mut self, map: impl Fn(Span) -> Span) {
         for cause in self.version_cause.iter_mut().chain(&mut self.target_causes) {
             cause.span = map(cause.span);

@@ -1,9 +1,12 @@
 //! Spellings that the tolerant grammar takes and ptxas does not. None depends on the names or
 //! numbers of a statement, so one verdict serves a whole shape.
 
-use super::finding::quoted;
-use super::{Code, Context, literal};
-use ptx_isa_table::StateSpace;
+use crate::context::Context;
+use crate::finding::Code;
+use crate::literal;
+use crate::wording::quoted;
+use ptx_isa_table::Opcode;
+use ptx_isa_table::directive::Keyword;
 use ptx_tree_records::Span;
 use ptx_tree_syntax::{Field, Kind, Node};
 
@@ -56,8 +59,9 @@ fn check_token(token: Node<'_>, context: &mut Context<'_>) {
             context.report(Code::Syntax, span, message);
         }
         Kind::Opcode
-            if StateSpace::from_modifier(&format!(".{text}"))
-                .is_some_and(|it| it != StateSpace::Tex) =>
+            if Opcode::from_name(text) == Opcode::Unknown
+                && Keyword::from_name(&format!(".{text}"))
+                    .is_some_and(Keyword::starts_statement) =>
         {
             context
                 .report(Code::Syntax, span, format!("missing `.` before `{text}`"))

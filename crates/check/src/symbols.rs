@@ -1,6 +1,7 @@
 //! What the ISA table's checker is told of the names in an instruction.
 
-use super::{Context, undeclared};
+use crate::context::Context;
+use crate::undeclared;
 use ptx_isa_table::check::{self as isa, ParameterKind, Symbol};
 use ptx_isa_table::{Opcode, StateSpace, Type, TypeClass};
 use ptx_tree_records::{

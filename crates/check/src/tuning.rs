@@ -1,8 +1,8 @@
 //! The directives between a function's parameters and its body.
 
-use super::context::keyword;
-use super::finding::{counted, one_of, quoted};
-use super::{Code, Context};
+use crate::context::{Context, keyword};
+use crate::finding::Code;
+use crate::wording::{counted, one_of, quoted};
 use ptx_isa_table::directive::{Keyword, Place};
 use ptx_isa_table::nearest_spelling;
 use ptx_tree_records::{Constant, FunctionDirective, FunctionKind, Signature};
@@ -20,10 +20,6 @@ const LANGUAGES: [&str; 9] = [
     "optix",
 ];
 const LAST_LANGUAGE_NUMBER: u64 = 10;
-
-pub(super) fn is_directive(word: &str) -> bool {
-    Keyword::from_name(word).is_some_and(Keyword::is_function_directive)
-}
 
 pub(super) fn check(
     signature: Signature<'_>,

@@ -1,49 +1,18 @@
 //! Says why a name resolves to nothing, once for each mistake.
 
-use super::finding::quoted;
-use super::{Code, Context, Finding};
-use foldhash::{HashMap, HashSet};
+use crate::context::{Context, Undeclared};
+use crate::doubts::stem;
+use crate::finding::Code;
+use crate::wording::quoted;
+use foldhash::HashMap;
 use ptx_isa_table::{SpecialRegister, nearest_spelling};
-use ptx_tree_records::{Declaration, Item, Module, Scope, Span};
-use ptx_tree_syntax::{Field, Kind, Node};
+use ptx_tree_records::{Declaration, Module, Scope, Span};
+use ptx_tree_syntax::Field;
 
 /// A suggestion looks through every name in scope, so only so many are made.
 const MOST_SUGGESTIONS: usize = 50;
 
-#[derive(Default)]
-pub(super) struct Undeclared<'m> {
-    /// What this function has been told of.
-    reported: HashSet<&'m str>,
-    /// Names and stems whose declarations were at fault, so that uses of them are not.
-    doubtful: HashSet<&'m str>,
-    /// The first declaration of each name or stem in any scope.
-    anywhere: Option<HashMap<&'m str, Declaration<'m>>>,
-    suggestions: usize,
-}
-
 impl<'m> Undeclared<'m> {
-    pub fn enter_function(&mut self) {
-        self.reported = HashSet::default();
-    }
-
-    pub fn doubt(&mut self, name: &'m str) {
-        self.doubtful.insert(name);
-    }
-
-    /// Excuses the names of a faulty statement, and of a function that it may be the body of.
-    pub fn doubt_declarations_in(&mut self, item: Item<'m>) {
-        let mut earlier = (0..=item.index).rev().map(|index| item.module.item(index));
-        let header = earlier
-            .find(|it| !it.kind().is_trivia() && (it.kind() != Kind::OpenBrace || *it != item));
-        let nodes = header.into_iter().flat_map(|it| it.node().descendants());
-        self.doubtful
-            .extend(nodes.filter(|node| node.kind().is_name()).map(Node::text));
-    }
-
-    pub fn excuse(&self, text: &str, findings: &mut Vec<Finding>) {
-        excuse(&self.doubtful, text, findings);
-    }
-
     fn declared_elsewhere(
         &mut self,
         name: &str,
@@ -64,21 +33,6 @@ impl<'m> Undeclared<'m> {
             .or_else(|| anywhere.get(stem(name)).filter(is_range))
             .copied()
     }
-}
-
-/// Drops the findings that a doubtful name has no declaration, no body or no part in a call.
-pub(super) fn excuse(doubtful: &HashSet<&str>, text: &str, findings: &mut Vec<Finding>) {
-    findings.retain(|finding| {
-        let name = || &text[finding.span.range()];
-        !matches!(
-            finding.code,
-            Code::UndeclaredName | Code::UndefinedFunction | Code::CallMismatch
-        ) || !(doubtful.contains(name()) || doubtful.contains(stem(name())))
-    });
-}
-
-pub(super) fn stem(name: &str) -> &str {
-    name.trim_end_matches(|c: char| c.is_ascii_digit())
 }
 
 fn count(declaration: Declaration<'_>) -> Option<u64> {

@@ -1,11 +1,13 @@
 //! Declarations of variables and parameters.
 
-use super::context::keyword;
-use super::finding::{one_of, quoted};
-use super::walk::Place;
-use super::{Code, Context, initializer};
+use crate::context::{Context, Place, keyword};
+use crate::declaration::{Fault, ensure, is_opaque, is_unsized, name_of, word};
+use crate::finding::Code;
+use crate::initializer;
+use crate::shared_memory;
+use crate::wording::{one_of, quoted};
 use ptx_isa_table::directive::{self, Feature, Keyword};
-use ptx_isa_table::{StateSpace, Type, TypeClass, nearest_spelling};
+use ptx_isa_table::{StateSpace, Type, nearest_spelling};
 use ptx_tree_records::{Constant, FunctionKind, Linkage, Span, Variable};
 use ptx_tree_syntax::{Field, Kind, Node};
 
@@ -13,33 +15,16 @@ const CONSTANT_BANK_BYTES: u64 = 64 << 10;
 const WIDEST_VECTOR_BITS: u32 = 128;
 const LARGEST_PARAMETER_ALIGNMENT: u64 = 128;
 
-/// What is wrong with a declaration: the place, the message and any help.
-pub(super) struct Fault(pub Span, pub String, pub Option<String>);
-
-pub(super) fn ensure(is_sound: bool, span: Span, message: &str) -> Result<(), Fault> {
-    if is_sound {
-        Ok(())
-    } else {
-        Err(Fault(span, message.to_owned(), None))
-    }
-}
-
-impl Fault {
-    pub fn report(self, context: &mut Context<'_>) {
-        context
-            .report(Code::InvalidDeclaration, self.0, self.1)
-            .help = self.2;
-    }
-}
-
 #[derive(Default)]
-pub(super) struct Variables {
+pub(super) struct Variables<'m> {
+    /// The static shared variables so far.
+    pub shared: Vec<Variable<'m>>,
     constant_bytes: u64,
 }
 
-impl Variables {
+impl<'m> Variables<'m> {
     /// Checks one declaration.
-    pub fn check<'m>(
+    pub fn check(
         &mut self,
         declaration: ptx_tree_records::Variables<'m>,
         place: Place,
@@ -54,13 +39,16 @@ impl Variables {
                     placement(variable, place, context)?;
                 }
                 declarator(variable)?;
+                allocation(variable)?;
+                self.shared
+                    .extend(shared_memory::is_static(variable).then_some(variable));
                 initializer::check(variable, context);
                 self.count_constant_bytes(variable, context);
                 Ok(())
             });
         verdict.unwrap_or_else(|fault: Fault| {
             fault.report(context);
-            context.undeclared.doubt_declarations_in(declaration.item());
+            context.doubts.add_names_in(declaration.item());
         });
     }
 
@@ -78,32 +66,6 @@ impl Variables {
             context.report(Code::Limit, name_of(variable), message);
         }
     }
-}
-
-pub(super) fn name_of(variable: Variable<'_>) -> Span {
-    variable
-        .syntax()
-        .child(Field::Name)
-        .map_or(variable.span(), Node::span)
-}
-
-/// A word of the declaration, such as its type.
-pub(super) fn word(variable: Variable<'_>, field: Field) -> Span {
-    variable
-        .declaration()
-        .child(field)
-        .map_or(variable.span(), Node::span)
-}
-
-pub(super) fn is_opaque(variable: Variable<'_>) -> bool {
-    variable
-        .ty()
-        .is_some_and(|ty| ty.class() == TypeClass::Opaque)
-}
-
-/// ptxas reads `[0]` as `[]`.
-pub(super) fn is_unsized(variable: Variable<'_>) -> bool {
-    matches!(variable.dimensions().next(), Some(None | Some(0)))
 }
 
 /// The words before the name, which variables and parameters share.
@@ -140,12 +102,6 @@ pub(super) fn storage(variable: Variable<'_>, context: &mut Context<'_>) -> Resu
         type_word,
         "only a register can be `.pred`",
     )?;
-    let is_parameter = variable.space() == Some(StateSpace::Param);
-    ensure(
-        ty != Type::F16x2 || !is_parameter || variable.dimensions().next().is_some(),
-        type_word,
-        "a `.param` variable cannot be `.f16x2`",
-    )?;
     if let Some(vector) = node.child(Field::Vector).map(Node::span) {
         let lanes = variable.vector().map_or(0, u32::from);
         ensure(
@@ -162,11 +118,6 @@ pub(super) fn storage(variable: Variable<'_>, context: &mut Context<'_>) -> Resu
             lanes * ty.bits() <= WIDEST_VECTOR_BITS,
             vector,
             "a vector variable is at most 128 bits wide",
-        )?;
-        ensure(
-            !is_parameter,
-            vector,
-            "a `.param` variable cannot be a vector",
         )?;
     }
     bank(variable, context)?;
@@ -191,6 +142,24 @@ pub(super) fn storage(variable: Variable<'_>, context: &mut Context<'_>) -> Resu
         )?;
     }
     attributes(node, variable.space(), context)
+}
+
+/// Whether ptxas can make room for a `.param` variable.
+pub(super) fn allocation(variable: Variable<'_>) -> Result<(), Fault> {
+    if variable.space() != Some(StateSpace::Param) || variable.dimensions().next().is_some() {
+        return Ok(());
+    }
+    let (vector, ty) = (word(variable, Field::Vector), word(variable, Field::Type));
+    ensure(
+        variable.vector().is_none(),
+        vector,
+        "only a `.param` array can be of vectors",
+    )?;
+    ensure(
+        variable.ty() != Some(Type::F16x2),
+        ty,
+        "only a `.param` array can be of `.f16x2`",
+    )
 }
 
 fn number(node: Node<'_>) -> Option<u64> {
@@ -311,6 +280,11 @@ fn placement(variable: Variable<'_>, place: Place, context: &mut Context<'_>) ->
                 is_global,
                 linkage,
                 "only a `.global` variable can be `.common`",
+            )?;
+            ensure(
+                !is_opaque(variable),
+                linkage,
+                "a texture, sampler or surface cannot be `.common`",
             )?;
             context.require(linkage, Keyword::Common);
         }

@@ -1,24 +1,18 @@
 //! One pass over the statements: says which stand in the wrong place, and hands on the rest.
 
-use super::context::keyword;
-use super::debug::{self, DebugInfo};
-use super::finding::quoted;
-use super::function::Functions;
-use super::header::Header;
-use super::instruction::Instructions;
-use super::variable::Variables;
-use super::{Code, Context, directive, duplicate, literal, spelling};
+use crate::context::{Context, Place, keyword};
+use crate::debug::{self, DebugInfo};
+use crate::finding::Code;
+use crate::function::Functions;
+use crate::header::Header;
+use crate::instruction::Instructions;
+use crate::variable::Variables;
+use crate::wording::quoted;
+use crate::{directive, duplicate, literal, spelling};
+use crate::{externs, shared_memory};
 use ptx_isa_table::directive::Feature;
 use ptx_tree_records::{ByShape, Directive, Function, FunctionKind, Instruction, Item, Span};
 use ptx_tree_syntax::{Field, Kind};
-
-/// Where a statement stands.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Place {
-    Module,
-    Body(FunctionKind),
-    Section,
-}
 
 struct Walk<'m> {
     /// The open blocks.
@@ -28,7 +22,7 @@ struct Walk<'m> {
     follows_misplaced: bool,
     header: Header,
     instructions: Instructions<'m>,
-    variables: Variables,
+    variables: Variables<'m>,
     functions: Functions<'m>,
     debug: DebugInfo<'m>,
 }
@@ -50,12 +44,14 @@ pub(super) fn walk(context: &mut Context<'_>) {
         index = walk.visit(module.item(index), context) + 1;
     }
     walk.header.finish(context);
+    shared_memory::check(&walk.variables.shared, context);
+    if context.options.whole_program {
+        externs::check(context);
+    }
     walk.functions.finish(context);
     walk.debug.finish(context);
     duplicate::check(context);
-    context
-        .undeclared
-        .excuse(module.text(), &mut context.findings);
+    context.doubts.excuse(module.text(), &mut context.findings);
 }
 
 impl<'m> Walk<'m> {
@@ -79,7 +75,7 @@ impl<'m> Walk<'m> {
             {
                 misplaced(item, place, home, context);
             }
-            context.undeclared.doubt_declarations_in(item);
+            context.doubts.add_names_in(item);
             return item.extent().end - 1;
         }
         self.follows_misplaced = false;
@@ -94,11 +90,11 @@ impl<'m> Walk<'m> {
             }
             Kind::OpenBrace => self.places.push(place),
             Kind::CloseBrace => drop(self.places.pop()),
-            Kind::DataDirective if is_well_spelled && debug::is_plain_byte(item.node()) => {}
+            Kind::DataDirective if is_well_spelled && debug::plain_byte(item.node()).is_some() => {}
             _ if is_well_spelled && literal::check_all(item.node(), context) => {
                 self.directive(item, place, context);
             }
-            _ => context.undeclared.doubt_declarations_in(item),
+            _ => context.doubts.add_names_in(item),
         }
         if !matches!(kind, Kind::Function | Kind::Section) || !item.has_body() {
             return item.index;
@@ -107,7 +103,7 @@ impl<'m> Walk<'m> {
             Kind::Function => Place::Body(Function::from_item(item).kind()),
             _ => Place::Section,
         });
-        context.undeclared.enter_function();
+        context.undeclared.reported = Default::default();
         self.instructions.enter_function();
         item.index + 1
     }
@@ -130,7 +126,7 @@ impl<'m> Walk<'m> {
             }
             Kind::AliasDirective => self.functions.alias(Directive::from_item(item), context),
             Kind::TargetDirective if place != Place::Module => {
-                self.header.target(item.node(), context)
+                self.header.later_target(item.node(), context)
             }
             Kind::Label if place == Place::Section => {
                 let subject = "a label in a section";

@@ -28,6 +28,7 @@ pub struct FormCompiler<'a> {
     ignored: Vec<Code>,
     counted_by: Code,
     full_addresses: bool,
+    word_addresses: bool,
 }
 
 pub struct Head<'a> {
@@ -45,6 +46,7 @@ pub fn compile(head: &Head, rules: &[Line], scope: &Scope, out: &mut Output) -> 
         ignored: Vec::new(),
         counted_by: "ABSENT".to_owned(),
         full_addresses: false,
+        word_addresses: false,
     };
     head.line.read(|cursor| compiler.form(head, rules, cursor))
 }
@@ -98,13 +100,15 @@ impl FormCompiler<'_> {
         let form = format!(
             "Form{{opcode:Opcode::{},family:Family::{},syntax:{},summary:{},\
              name_parts:{name_parts},slots:{slots},parameters:{parameters},rules:{rules},\
-             effects:{effects},ignored:{ignored},moves:{moves},counted_by:{},full_addresses:{}}}",
+             effects:{effects},ignored:{ignored},moves:{moves},counted_by:{},full_addresses:{},\
+             word_addresses:{}}}",
             variant(opcode),
             variant(head.family),
             self.out.text(&syntax(&head.line.text)),
             self.out.text(head.summary),
             self.counted_by,
             self.full_addresses,
+            self.word_addresses,
         );
         self.out
             .forms
@@ -228,6 +232,10 @@ impl FormCompiler<'_> {
             }
             "full_addresses" => {
                 self.full_addresses = true;
+                return Ok(None);
+            }
+            "word_addresses" => {
+                self.word_addresses = true;
                 return Ok(None);
             }
             _ => return self.order(cursor).map(|()| None),

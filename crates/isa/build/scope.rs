@@ -30,7 +30,7 @@ pub struct Scope {
     pub groups: HashMap<String, Vec<Line>>,
 }
 
-const RULE_WORDS: [&str; 9] = [
+const RULE_WORDS: [&str; 10] = [
     "needs",
     "removed",
     "require",
@@ -40,6 +40,7 @@ const RULE_WORDS: [&str; 9] = [
     "moves",
     "moves_bytes",
     "full_addresses",
+    "word_addresses",
 ];
 
 impl Scope {

@@ -109,6 +109,8 @@ pub struct Form {
     pub(crate) counted_by: u8,
     /// Its global and generic addresses must be as wide as the module's.
     pub(crate) full_addresses: bool,
+    /// An address in any space needs a register of at least 32 bits.
+    pub(crate) word_addresses: bool,
 }
 
 impl Form {

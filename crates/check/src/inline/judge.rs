@@ -3,10 +3,14 @@
 use super::neighbours::{Export, Neighbours};
 use super::unit::{Recipe, Unit, depends_on_target};
 use super::wording;
-use crate::{Code, Finding, Options, Requirements, Severity, requires};
+use crate::finding::{Code, Finding, Severity};
+use crate::options::Options;
+use crate::repair::Effort;
+use crate::requires::Requirements;
+use crate::{fixes, judge, requires};
 use foldhash::HashSet;
+use ptx_isa_table::Target;
 use ptx_isa_table::check::Code as IsaCode;
-use ptx_isa_table::{Target, Version};
 use ptx_tree_hosts::{Assembly, Braces, Statement, Use, Variant};
 use ptx_tree_records::{Module, Parser, Span};
 
@@ -85,8 +89,12 @@ impl<'a> Judge<'a> {
     ) -> Self {
         let options = Options {
             // Compilers write their newest version.
-            version: options.version.or(options.target.map(|_| Version::LATEST)),
+            version: (options.version.is_some()
+                || options.target.is_some()
+                || options.release.is_some())
+            .then(|| options.compiler_version()),
             byte_order_mark: None,
+            whole_program: false,
             ..*options
         };
         Self {
@@ -304,7 +312,13 @@ fn is_untyped(target: Target) -> bool {
 }
 
 fn findings_in(unit: &Unit, module: &Module<'_>, options: &Options) -> Vec<Finding> {
-    let mut findings = crate::check(module, options);
+    let mut findings = judge::mistakes(module, options, Effort::Alternatives);
+    for finding in findings.iter_mut().filter(|it| !unit.stands_by(it)) {
+        (finding.fix, finding.alternatives) = (None, Vec::new());
+    }
+    fixes::keep_working(module.text(), &mut findings, |fixed| {
+        judge::mistakes(fixed, options, Effort::FirstRepair)
+    });
     findings.retain(|finding| unit.stands_by(finding));
     // What is added after the statement is at fault only for the statement's sake.
     let is_own = |finding: &Finding| finding.span.start <= unit.template.end;

@@ -20,7 +20,9 @@ mod neighbours;
 mod unit;
 mod wording;
 
-use crate::{Finding, Options, Requirements, Severity};
+use crate::finding::{Finding, Severity};
+use crate::options::Options;
+use crate::requires::Requirements;
 use judge::Judge;
 use neighbours::Neighbours;
 use ptx_tree_hosts::{Assembly, MappedText};

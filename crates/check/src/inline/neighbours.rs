@@ -2,8 +2,8 @@
 //! another closes.
 
 use super::unit::{Recipe, Unit};
-use crate::undeclared::stem;
-use crate::{Code, Finding};
+use crate::doubts::stem;
+use crate::finding::{Code, Finding};
 use foldhash::{HashMap, HashSet};
 use ptx_tree_hosts::{Assembly, Braces, GuardId, Obstacle, Statement, Variant};
 use ptx_tree_records::{Declaration, Module, Span};

@@ -1,7 +1,7 @@
 //! The module that stands for one statement.
 
 use super::neighbours::Inherited;
-use crate::{Code, Finding};
+use crate::finding::{Code, Finding};
 use ptx_isa_table::Type;
 use ptx_isa_table::check::Code as IsaCode;
 use ptx_tree_hosts::{Braces, MappedText, OperandClass, Use, Variant};

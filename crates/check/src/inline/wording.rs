@@ -1,8 +1,8 @@
 //! Puts a finding in the host's terms, and at its place in the host's source.
 
 use super::unit::Unit;
-use crate::finding::{one_of, quoted};
-use crate::{Code, Finding, Fix};
+use crate::finding::{Code, Finding, Fix};
+use crate::wording::{one_of, quoted};
 use ptx_isa_table::check::Code as IsaCode;
 use ptx_tree_hosts::{Assembly, Language, Mistake, Use, Variant};
 use ptx_tree_records::Span;

@@ -1,4 +1,4 @@
-//! Damaged text: one slip gives one finding, and nothing gives a panic.
+//! Damaged text: one mistake gives one finding, and nothing gives a panic.
 
 use super::{errors, fixed, fixture, line_of, rows};
 use fastrand::Rng;
@@ -61,19 +61,19 @@ fn a_doubled_mark_gives_one_finding() {
 }
 
 #[test]
-fn slips_are_named() {
+fn syntax_errors_are_named() {
     let mut wrong = Vec::new();
-    for row in rows("slips.tsv") {
+    for row in rows("syntax.tsv") {
         let text = sample().replacen(&row[0].replace('¶', "\n"), &row[1].replace('¶', "\n"), 1);
         let found = errors(&text);
         let messages = Vec::from_iter(found.iter().map(|finding| &*finding.message));
-        let is_mended = found
+        let is_fixed = found
             .first()
             .and_then(|it| fixed(it, &text))
             .is_none_or(|it| errors(it).is_empty());
-        if messages != [&row[2]] || !is_mended {
+        if messages != [&row[2]] || !is_fixed {
             wrong.push(format!(
-                "{}\t{}\t{}\t{is_mended}",
+                "{}\t{}\t{}\t{is_fixed}",
                 row[0],
                 row[1],
                 messages.join(" | ")

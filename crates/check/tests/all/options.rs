@@ -112,7 +112,9 @@ fn requirements_agree_with_the_check() {
                 target: Some(target),
                 ..Options::default()
             };
-            check(&module, &options).is_empty()
+            check(&module, &options)
+                .iter()
+                .all(|it| it.severity == Severity::Warning)
         };
         let target = needs.requirement.lowest_targets()[0];
         assert!(passes(needs.version, target), "{form:?}");

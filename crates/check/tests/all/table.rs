@@ -69,7 +69,7 @@ fn every_instruction_of_the_corpus_matches() {
 /// The errors of unrelated statements that share a kernel, which may use only one `.cta_group`.
 fn errors_of_each(text: &str) -> Vec<ptx_tree_check::Finding> {
     let mut findings = errors(text);
-    findings.retain(|it| !it.message.ends_with("the same `.cta_group`"));
+    findings.retain(|it| !it.message.contains("the same `.cta_group`"));
     findings
 }
 

@@ -27,6 +27,10 @@ pub(super) enum Flaw {
     Unified,
     AddressBase,
     NarrowAddress,
+    /// A register of 8 or 16 bits, which ptxas widens for most instructions.
+    ShortAddress {
+        is_widened: bool,
+    },
     NarrowSymbol,
     TensorAddress,
     ConstantAddress,
@@ -179,6 +183,11 @@ impl Fault<'_> {
                 format!("{found} is too narrow for this address under `.address_size 64`"),
                 "use a 64-bit register".into(),
             ),
+            Flaw::ShortAddress { .. } => (
+                Code::AddressSize,
+                format!("{found} is too narrow for this address"),
+                "use a 64-bit register, or for shared memory a 32-bit one".into(),
+            ),
             Flaw::NarrowSymbol => (
                 Code::AddressSize,
                 format!("the address of {found} has 64 bits under `.address_size 64`"),
@@ -214,7 +223,10 @@ impl Fault<'_> {
                 )
             }
         };
-        Problem::new(code, place, message).with_help(help)
+        Problem {
+            is_warning: matches!(self.flaw, Flaw::ShortAddress { is_widened: true }),
+            ..Problem::new(code, place, message).with_help(help)
+        }
     }
 
     fn value(&self) -> Option<&crate::expect::ExpectedValue> {

@@ -51,6 +51,7 @@ pub struct Checker {
     environment: Environment,
     opcode: Opcode,
     refuses_32_bit_addresses: bool,
+    refuses_short_addresses: bool,
     problems: Vec<Problem>,
     mnemonic: String,
     /// By operand, with a bit for each type of plain register that fits. Empty when a problem
@@ -67,6 +68,7 @@ impl Checker {
             environment,
             opcode: decoded.opcode(),
             refuses_32_bit_addresses: false,
+            refuses_short_addresses: false,
             problems: mnemonic::problems(decoded),
             mnemonic: decoded.mnemonic(),
             operands: Vec::new(),
@@ -89,6 +91,7 @@ impl Checker {
             .extend(availability::of_instruction(binding, self.environment));
         self.refuses_32_bit_addresses =
             binding.form.full_addresses && self.environment.address_size == Some(64);
+        self.refuses_short_addresses = binding.form.word_addresses;
         if self.refuses_32_bit_addresses && self.opcode == Opcode::Cvta {
             self.problems.extend(narrow_conversion(decoded));
         }
@@ -157,6 +160,7 @@ impl Checker {
                 environment: self.environment,
                 opcode: self.opcode,
                 refuses_32_bit_addresses: self.refuses_32_bit_addresses,
+                refuses_short_addresses: self.refuses_short_addresses,
             };
             if let Err(fault) = fitter.operand(expected, position) {
                 problems.push(fault.problem(&fitter, &self.mnemonic, index));

@@ -15,6 +15,8 @@ pub struct Problem {
     pub help: Option<String>,
     /// Text to put in place of the opcode or modifier at fault; empty to remove it.
     pub replacement: Option<String>,
+    /// Whether ptxas only warns of it.
+    pub is_warning: bool,
 }
 
 impl Problem {
@@ -25,6 +27,7 @@ impl Problem {
             message,
             help: None,
             replacement: None,
+            is_warning: false,
         }
     }
 

@@ -139,10 +139,9 @@ impl Input<'_> {
                 locator.position(self.shown_span(span).start)
             )
         };
-        let mut findings = check::syntax_errors(module);
-        findings.retain(|finding| finding.code != check::Code::Limit);
-        if let Some((first, rest)) = findings.split_first() {
-            let more = match rest.len() {
+        let first = check::first_syntax_error(module);
+        if let Some((first, others)) = &first {
+            let more = match others {
                 0 => String::new(),
                 count => format!(" (and {count} more; see `ptxq check`)"),
             };
@@ -150,7 +149,7 @@ impl Input<'_> {
             out.trouble(&place(first.span), message);
         }
         let limit = errors.iter().find(|error| error.kind.is_limit());
-        if let Some(error) = limit.or(errors.first().filter(|_| findings.is_empty())) {
+        if let Some(error) = limit.or(errors.first().filter(|_| first.is_none())) {
             out.trouble(&place(error.span), error);
         }
     }

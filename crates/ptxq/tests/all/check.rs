@@ -68,7 +68,7 @@ fn another_target_or_version_can_be_asked_about() {
 #[test]
 fn requirements_come_with_their_lines() {
     let text = kernel("mov.b32 %r0, %cluster_ctarank;\nmin.relu.s32 %r0, %r0, 1;");
-    let expected = "<stdin>: PTX 8.0 and sm_90 or later\n\
+    let expected = "<stdin>: PTX 8.0 and sm_90 or later (from CUDA 12.0)\n\
         <stdin>:8:1: PTX 8.0 for `min.relu.s32`\n\
         <stdin>:7:14: sm_90 or later for `%cluster_ctarank`\n";
     assert_eq!(ptxq_on(&["check", "--requires"], &text).stdout, expected);

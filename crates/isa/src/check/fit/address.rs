@@ -51,8 +51,13 @@ impl Fitter<'_> {
                     require(fits, Flaw::TensorAddress)?;
                 }
                 require(is_address(ty), Flaw::AddressBase)?;
-                let is_refused = is_narrow && self.refuses_32_bit_addresses && space.spans_global();
-                require(!is_refused, Flaw::NarrowAddress)
+                let wants_64_bits = self.refuses_32_bit_addresses && space.spans_global();
+                let is_widened = !self.refuses_short_addresses;
+                require(
+                    ty.bits() >= 32 || (is_widened && !wants_64_bits),
+                    Flaw::ShortAddress { is_widened },
+                )?;
+                require(!(is_narrow && wants_64_bits), Flaw::NarrowAddress)
             }
             Symbol::Special(special) if !special.has_axes() && is_address(special.ty()) => {
                 self.is_available(&special.row().needs)

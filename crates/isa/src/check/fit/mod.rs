@@ -17,6 +17,7 @@ pub(super) struct Fitter<'a> {
     pub environment: Environment,
     pub opcode: Opcode,
     pub refuses_32_bit_addresses: bool,
+    pub refuses_short_addresses: bool,
 }
 
 /// A flaw, and the position of the item that has it.

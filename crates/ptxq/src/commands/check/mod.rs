@@ -6,7 +6,7 @@ use crate::findings::{FindingPrinter, FormatArgs};
 use crate::input::{Inputs, SourceUse};
 use crate::{Global, Purpose, Status};
 use ptx_tree::Parser;
-use ptx_tree::check::{self, Options};
+use ptx_tree::check::{self, Options, Release};
 use ptx_tree::isa::{Target, Version};
 
 #[derive(clap::Args)]
@@ -19,8 +19,14 @@ pub struct Args {
     /// Judge by this version, such as 7.8, in place of each module's own
     #[arg(long, value_name = "VERSION", value_parser = existing_version)]
     ptx_version: Option<Version>,
-    /// Print the lowest version and targets that each module needs, and why
-    #[arg(long, conflicts_with_all = ["target", "ptx_version", "format"])]
+    /// Judge as this release of CUDA would, such as 12.2
+    #[arg(long, value_name = "RELEASE")]
+    cuda: Option<Release>,
+    /// Judge as ptxas does without -c: no other module can define an .extern name
+    #[arg(long)]
+    whole_program: bool,
+    /// Print the lowest version, targets and CUDA release that each module needs, and why
+    #[arg(long, conflicts_with_all = ["target", "ptx_version", "cuda", "whole_program", "format"])]
     requires: bool,
     /// Pass even if some input could not be read, such as inline assembly inside a macro
     #[arg(long)]
@@ -48,6 +54,8 @@ impl Args {
                     let options = Options {
                         target: self.target,
                         version: self.ptx_version,
+                        release: self.cuda,
+                        whole_program: self.whole_program,
                         byte_order_mark: input.source.byte_order_mark,
                     };
                     if let Some(host) = input.host {

@@ -3,7 +3,7 @@
 use crate::input::{Input, Origin};
 use crate::output::{Output, style};
 use ptx_tree::check::inline::StatementRequirements;
-use ptx_tree::check::{Cause, Requirements};
+use ptx_tree::check::{Cause, Release, Requirements};
 use ptx_tree::isa::{Target, Version};
 use ptx_tree::{Locator, Position};
 use serde::Serialize;
@@ -17,6 +17,7 @@ struct Json<'a> {
     statement: Option<Statement<'a>>,
     version: Version,
     targets: Vec<Target>,
+    cuda: Option<Release>,
     version_cause: Option<Place<'a>>,
     target_causes: Vec<Place<'a>>,
 }
@@ -105,6 +106,7 @@ fn print_one(
             statement,
             version: needs.version,
             targets: needs.requirement.lowest_targets(),
+            cuda: needs.release(),
             version_cause: needs.version_cause.as_ref().map(&mut place),
             target_causes: needs.target_causes.iter().map(place).collect(),
         })?;
@@ -115,12 +117,11 @@ fn print_one(
         write!(out, ":{position}")?;
         function.inspect(|name| _ = out.plain(":").text(name));
     }
-    write!(
-        out,
-        ": PTX {} and {}",
-        needs.version,
-        needs.requirement.describe_targets()
-    )?;
+    write!(out, ": {}", needs.requirement)?;
+    let has_target = needs.requirement.targets().next().is_some();
+    if let Some(release) = needs.release().filter(|_| has_target) {
+        write!(out, " (from CUDA {release})")?;
+    }
     out.end_line()?;
     let for_version = needs
         .version_cause

@@ -1,24 +1,14 @@
 //! Finds the brace that is missing or extra, function by function.
 
-use crate::{Code, Finding, Fix};
+use super::diagnosis::Diagnosis;
+use super::statement::Event;
+use crate::finding::{Code, Finding, Fix};
 use ptx_tree_records::Span;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Event {
-    /// A function or section that has a body.
-    Header,
-    Open,
-    Close,
-    /// A statement that must be inside a body.
-    Code,
-    /// A statement that may be outside.
-    Declaration,
-}
-
 #[derive(Default)]
-pub struct Braces {
+pub(super) struct Braces {
     events: Vec<(Event, Span)>,
-    opens_after_next: bool,
+    found: Vec<Diagnosis>,
 }
 
 impl Braces {
@@ -27,25 +17,26 @@ impl Braces {
             Some((last @ (Event::Code | Event::Declaration), run)) if *last == event => {
                 run.end = span.end
             }
+            _ if event == Event::HeaderWithoutBrace => {
+                let end = Span::at(span.end);
+                self.events
+                    .extend([(Event::Header, span), (Event::Open, end)]);
+                self.found.push(Diagnosis::replace(
+                    end,
+                    " {",
+                    "missing `{` before the function's body",
+                ));
+            }
             _ => self.events.push((event, span)),
         }
-        if std::mem::take(&mut self.opens_after_next) {
-            self.events.push((Event::Open, Span::at(span.end)));
-        }
     }
 
-    /// Counts a `{` that a repair puts after the next statement.
-    pub fn open_after_next(&mut self) {
-        self.opens_after_next = true;
-    }
-
-    /// A finding and an edit for each function whose braces do not pair.
-    pub fn balance(&self, text: &str) -> Vec<(Finding, Fix)> {
+    /// What is wrong in each function whose braces do not pair.
+    pub fn balance(mut self, text: &str) -> Vec<Diagnosis> {
         let parts: Vec<_> = self
             .events
             .chunk_by(|_, (event, _)| *event != Event::Header)
             .collect();
-        let mut found = Vec::new();
         let mut index = 0;
         while let Some(&part) = parts.get(index) {
             index += 1;
@@ -53,10 +44,10 @@ impl Braces {
             match surplus(part) {
                 // The next function stands inside this one, which another check reports.
                 open @ 1.. if next.is_some_and(|next| surplus(next) == -open) => index += 1,
-                _ => pair(part, next.map(|next| next[0].1), text, &mut found),
+                _ => pair(part, next.map(|next| next[0].1), text, &mut self.found),
             }
         }
-        found
+        self.found
     }
 }
 
@@ -71,13 +62,13 @@ fn pair(
     events: &[(Event, Span)],
     next_header: Option<Span>,
     text: &str,
-    found: &mut Vec<(Finding, Fix)>,
+    found: &mut Vec<Diagnosis>,
 ) {
     let mut open = Vec::new();
     // The latest `}` that closed the body, and whether code has followed it.
     let mut ended: Option<(Span, bool)> = None;
     // The first `{` that is doubled, or indented further than its `}`.
-    let mut askew = None;
+    let mut misaligned = None;
     let mut end = 0;
     for &(event, span) in events {
         match event {
@@ -85,13 +76,13 @@ fn pair(
                 let is_doubled = open
                     .last()
                     .is_some_and(|last: &Span| last.end == span.start);
-                askew = askew.or(is_doubled.then_some(span));
+                misaligned = misaligned.or(is_doubled.then_some(span));
                 open.push(span);
             }
             Event::Close => match open.pop() {
                 Some(start) => {
-                    if askew.is_none() && is_askew(start, span, text) {
-                        askew = Some(start);
+                    if misaligned.is_none() && is_misaligned(start, span, text) {
+                        misaligned = Some(start);
                     }
                     ended = ended.or(open.is_empty().then_some((span, false)));
                 }
@@ -117,50 +108,40 @@ fn pair(
             "missing `}` at the end of the text",
         ),
     };
-    let edit = match askew {
+    match misaligned {
         // Where an inner block was meant to end is a guess, and without its `{` no name is lost.
         Some(opened) if open.len() == 1 => {
             finding.related(opened, "this `{` seems never to be closed");
-            Fix {
+            let removal = Fix {
                 span: opened,
                 replacement: String::new(),
-            }
+            };
+            found.push(Diagnosis {
+                edits: Some(vec![removal]),
+                ..finding.into()
+            });
         }
         _ => {
-            let (span, replacement) = (Span::at(end), "\n}".repeat(open.len()));
-            finding
-                .related(innermost, "this `{` is never closed")
-                .fix(span, &replacement);
-            Fix { span, replacement }
+            finding.related(innermost, "this `{` is never closed");
+            finding.fix(Span::at(end), "\n}".repeat(open.len()));
+            found.push(finding.into());
         }
-    };
-    found.push((finding, edit));
+    }
 }
 
-fn extra(close: Span, ended: Option<(Span, bool)>) -> (Finding, Fix) {
-    let mut finding = match ended {
-        Some((early, true)) => {
-            let mut finding =
-                Finding::new(Code::Syntax, early, "this `}` ends the function too early");
-            finding.help("remove it, or add the `{` that it was meant to close");
-            finding.related(close, "so this one closes nothing");
-            finding
-        }
-        _ => Finding::new(Code::Syntax, close, "this `}` closes nothing"),
+fn extra(close: Span, ended: Option<(Span, bool)>) -> Diagnosis {
+    let Some((early, true)) = ended else {
+        return Diagnosis::replace(close, "", "this `}` closes nothing");
     };
-    let span = finding.span;
-    finding.fix(span, "");
-    (
-        finding,
-        Fix {
-            span,
-            replacement: String::new(),
-        },
-    )
+    let mut diagnosis = Diagnosis::replace(early, "", "this `}` ends the function too early");
+    diagnosis.findings[0]
+        .help("remove it, or add the `{` that it was meant to close")
+        .related(close, "so this one closes nothing");
+    diagnosis
 }
 
 /// Whether both braces start their lines, the first further right.
-fn is_askew(open: Span, close: Span, text: &str) -> bool {
+fn is_misaligned(open: Span, close: Span, text: &str) -> bool {
     let indent = |brace: Span| {
         let before = &text[..brace.start as usize];
         let line = before.trim_end_matches([' ', '\t']);
