@@ -150,7 +150,7 @@ impl<'m> Variable<'m> {
         Name::of(self.item, self.syntax(), Field::Name).text
     }
 
-    /// Whether it is a register that hides a special register, or a variable or function of the
+    /// Whether it is a local that hides a special register, or a variable or function of the
     /// module. ptxas then makes code that can confuse the two, so its spelling has an effect.
     pub fn hides_global(self) -> bool {
         let (module, name) = (self.item.module, self.name());
@@ -167,7 +167,7 @@ impl<'m> Variable<'m> {
                     .any(|index| u64::from(index) < count)
             }
         };
-        hides && self.space() == Some(StateSpace::Reg) && !self.item.is_top_level()
+        hides && !self.item.is_top_level()
     }
 
     /// Whether it is a parameter or a result.

@@ -272,7 +272,7 @@ impl<'a, 'm> Builder<'a, 'm> {
     fn name(&mut self, hash: u64, salted: u64, id: NameId, kind: PartKind, span: Span) -> u64 {
         let (local, hash) = match self.listing.locals[id.index()] {
             Some(Local::Member(range, index)) => (range, mix(salted, index.to_le_bytes())),
-            Some(Local::Spelled) => (id, self.spelling(salted, id)),
+            Some(Local::Spelled(place)) => (place, self.spelling(salted, id)),
             Some(_) => (id, hash),
             None => return self.spelling(salted, id),
         };

@@ -17,8 +17,9 @@ pub(super) enum Local {
     Variable,
     /// One of a range of variables in memory, which the range's id and an index place.
     Member(NameId, u32),
-    /// A register that hides a global, or is declared beside one that does, and keeps its spelling.
-    Spelled,
+    /// One that hides a global, or is declared beside one that does, so that its spelling counts.
+    /// The id is its own, or that of its range in memory.
+    Spelled(NameId),
 }
 
 /// By id, what each name is, if it is local to the function at `extent`.
@@ -30,17 +31,27 @@ pub(super) fn locals(names: &Names<'_>, extent: Span) -> Vec<Option<Local>> {
         if number.is_some() && number == latest_range {
             return Some(Local::Register);
         }
-        let local = classify(names, id, extent);
-        if let Some(Local::Register) = local {
-            let statement = names.referent(id).variable().map(Variable::item);
-            if statement
-                .is_some_and(|it| *spelled.entry(it.index).or_insert_with(|| hides_global(it)))
-            {
-                return Some(Local::Spelled);
-            }
+        let local = classify(names, id, extent)?;
+        let declared = names
+            .referent(id)
+            .variable()
+            .filter(|it| !it.is_parameter());
+        if let Some(statement) = declared.map(Variable::item)
+            && *spelled
+                .entry(statement.index)
+                .or_insert_with(|| hides_global(statement))
+        {
+            let place = if let Local::Member(range, _) = local {
+                range
+            } else {
+                id
+            };
+            return Some(Local::Spelled(place));
+        }
+        if let Local::Register = local {
             latest_range = number;
         }
-        local
+        Some(local)
     };
     names.all().map(local).collect()
 }

@@ -110,7 +110,7 @@ impl<'m> NewNames<'m> {
                 }
                 origins.insert(slot.local, line.skeleton);
                 names.by_local[slot.local as usize] = match listing.locals[slot.local as usize] {
-                    None | Some(Local::Variable | Local::Member(..) | Local::Spelled) => None,
+                    None | Some(Local::Variable | Local::Member(..) | Local::Spelled(_)) => None,
                     Some(Local::Label) => Some(names.next("$L", hash, String::new())),
                     Some(Local::Register) => {
                         let instruction = Instruction::of(module.item(line.item));

@@ -1,7 +1,7 @@
 //! Kernels in which a few names are declared over and over, as every kind of thing.
 
 use fastrand::Rng;
-use ptx_tree::{Module, check};
+use ptx_tree::{Declaration, Module, check};
 
 /// The globals share names with the locals, the labels and a range of special registers.
 const PRELUDE: &str = ".version 8.5\n.target sm_80\n.address_size 64
@@ -31,6 +31,10 @@ ld.param.u64 out, [p]; ld.volatile.u32 x, [out]; setp.eq.u32 go, x, 1;\n{}\nret;
         check::check(&Module::parse(self.module()), &Default::default()).is_empty()
     }
 
+    pub fn hides_global(&self) -> bool {
+        (Module::parse(self.module()).declarations()).any(hides_global)
+    }
+
     /// One that passes, and those on the way that did not.
     pub fn generate(random: &mut Rng) -> (Self, Vec<Self>) {
         let (mut kernel, mut refused) = (Self(Vec::new()), Vec::new());
@@ -40,12 +44,14 @@ ld.param.u64 out, [p]; ld.volatile.u32 x, [out]; setp.eq.u32 go, x, 1;\n{}\nret;
             kernel.0.insert(places[1], "}".into());
             kernel.0.insert(places[0], "{".into());
         }
+        let may_hide = random.bool();
         for step in 0..50 {
             let mut longer = kernel.clone();
             for line in lines(random, 10 * (step + 1)) {
                 longer.0.insert(random.usize(..=longer.0.len()), line);
             }
             match longer.passes_check() {
+                true if !may_hide && longer.hides_global() => {}
                 true => kernel = longer,
                 false => refused.push(longer),
             }
@@ -73,6 +79,11 @@ ld.param.u64 out, [p]; ld.volatile.u32 x, [out]; setp.eq.u32 go, x, 1;\n{}\nret;
         }
         Self(lines)
     }
+}
+
+/// ptxas confuses such a local with the global, so its code changes if either goes.
+pub fn hides_global(declaration: Declaration<'_>) -> bool {
+    matches!(declaration, Declaration::Variable(it) if it.hides_global())
 }
 
 pub fn pick<'a>(random: &mut Rng, all: &[&'a str]) -> &'a str {

@@ -4,9 +4,9 @@ mod cases;
 mod generate;
 
 use fastrand::Rng;
-use generate::{Kernel, NAMES, STEMS, pick};
+use generate::{Kernel, NAMES, STEMS, hides_global, pick};
 use ptx_testing::assembler::Accepted;
-use ptx_tree::{Declaration, Edits, Module, check, diff, extract, ide};
+use ptx_tree::{Edits, Module, check, diff, extract, ide};
 
 /// `PTX_SEED` tries other kernels.
 fn random(test: u64) -> Rng {
@@ -88,13 +88,17 @@ fn normalizing_and_extracting_keep_the_machine_code() {
         let module = Module::parse(kernel.module());
         let normalized = diff::normalize(&module).unwrap();
         assert!(is_equal(module.text(), &normalized));
-        for text in [normalized, extract(&module, module.function("k"))] {
-            assert!(
-                code(&text).as_ref() == Some(&was),
-                "{}\n{text}",
-                module.text()
-            );
-        }
+        let old = module.text();
+        assert!(
+            code(&normalized).as_ref() == Some(&was),
+            "{old}\n{normalized}"
+        );
+        let extracted = extract(&module, module.function("k"));
+        let now = code(&extracted);
+        assert!(
+            now.is_some_and(|now| now == was || kernel.hides_global()),
+            "{old}\n{extracted}"
+        );
     }
 }
 
@@ -108,12 +112,9 @@ fn renaming_keeps_the_machine_code() {
         let mut text = kernel.module();
         for _ in 0..30 {
             let module = Module::parse(&text);
-            // Renaming a register that hides a global changes the code, by mending it.
-            let hides =
-                |it: &Declaration| matches!(it, Declaration::Variable(it) if it.hides_global());
             let names = module
                 .declarations()
-                .filter(|it| !hides(it))
+                .filter(|it| !hides_global(*it))
                 .map(|it| it.name().span().start);
             let first = text.find("setp.eq").unwrap() as u32;
             let locals = Vec::from_iter(names.filter(|&start| start > first));
