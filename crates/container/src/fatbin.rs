@@ -7,8 +7,9 @@
 
 use std::sync::Arc;
 
+use super::cubin::Image;
 use super::payload::{Codec, Compressed, Group, Payload};
-use super::{Error, Found};
+use super::{Error, Found, cubin};
 
 pub(super) const MAGIC: [u8; 4] = 0xBA55_ED50_u32.to_le_bytes();
 
@@ -18,8 +19,11 @@ const ENTRY_VERSION: u16 = 0x0101;
 const ALIGNMENT: usize = 8;
 
 const KIND_PTX: u16 = 0x0001;
+const KIND_CUBIN: u16 = 0x0002;
+const KIND_INTERMEDIATE: u16 = 0x0008;
 const KIND_GROUP: u16 = 0x0100;
 
+const FLAG_DEBUG: u64 = 0x0002;
 const FLAG_LZ4: u64 = 0x2000;
 const FLAG_ZSTD: u64 = 0x8000;
 const COMPRESSION_FLAGS: u64 = 0xF000;
@@ -37,6 +41,21 @@ pub(super) fn read<'a>(mut rest: &'a [u8], found: &mut Found<'a>) {
         });
         rest = &rest[length..];
     }
+}
+
+/// Reads the fatbin that `bytes` starts with and gives its length, unless only its magic number is
+/// there, as in a program that reads fatbins.
+pub(super) fn read_embedded<'a>(bytes: &'a [u8], found: &mut Found<'a>) -> Option<usize> {
+    let (header, entries) = bytes.split_first_chunk::<FATBIN_HEADER>()?;
+    let first = Header(entries.first_chunk()?);
+    let is_fatbin = usize::from(u16::from_le_bytes(field(header, 6))) == FATBIN_HEADER
+        && first.version() == ENTRY_VERSION;
+    is_fatbin.then(|| {
+        read_fatbin(bytes, found).unwrap_or_else(|(what, reached)| {
+            found.damage(Error::DamagedFatbin(what));
+            reached
+        })
+    })
 }
 
 /// Gives the fatbin's length, or what is wrong and the offset from which to look for the next.
@@ -64,14 +83,20 @@ fn read_fatbin<'a>(bytes: &'a [u8], found: &mut Found<'a>) -> Result<usize, (&'s
 fn read_entries<'a>(bytes: &'a [u8], found: &mut Found<'a>) -> usize {
     let mut offset = 0;
     let mut lost = false;
+    let mut images = Vec::new();
     while offset < bytes.len() && !bytes[offset..].starts_with(&MAGIC) {
         match Entry::at(&bytes[offset..]) {
             // In the middle of a damaged entry, only a header of the usual version is believed.
             Some(entry) if !lost || entry.header.version() == ENTRY_VERSION => {
                 lost = false;
                 offset += entry.whole_header.len() + entry.payload.len();
-                if let Err(error) = entry.list(found) {
-                    found.damage(error);
+                match entry.parts() {
+                    Ok(parts) => images.extend(
+                        parts
+                            .into_iter()
+                            .map(|(header, payload)| header.list(payload, found)),
+                    ),
+                    Err(error) => found.damage(error),
                 }
             }
             _ => {
@@ -83,6 +108,7 @@ fn read_entries<'a>(bytes: &'a [u8], found: &mut Found<'a>) -> usize {
             }
         }
     }
+    cubin::read_alternatives(images, found);
     offset.min(bytes.len())
 }
 
@@ -104,23 +130,29 @@ impl<'a> Entry<'a> {
         })
     }
 
-    fn list(&self, found: &mut Found<'a>) -> Result<(), Error> {
-        match self.header.kind() {
-            KIND_PTX => found.module(self.header.arch(), self.payload()),
-            KIND_GROUP => {
-                let modules = self.nested_ptx_headers().ok_or(Error::DamagedFatbin(
-                    "the table of a concatenated entry is malformed",
-                ))?;
-                let group = Arc::new(Group::new(self.payload(), modules.len()));
-                for header in modules {
-                    let start = header.payload_offset();
-                    let range = start..start + header.payload_size();
-                    found.module(header.arch(), Payload::Part(group.clone(), range));
-                }
-            }
-            _ => {}
+    /// The entry itself, or those that are concatenated in it.
+    fn parts(&self) -> Result<Vec<(Header<'a>, Payload<'a>)>, Error> {
+        if self.header.kind() != KIND_GROUP {
+            return Ok(vec![(self.header, self.payload())]);
         }
-        Ok(())
+        let headers = self.nested_headers().ok_or(Error::DamagedFatbin(
+            "the table of a concatenated entry is malformed",
+        ))?;
+        // Other code is looked at as the fatbin is listed, and modules later, so they count apart.
+        let modules = headers.iter().filter(|it| it.kind() == KIND_PTX).count();
+        let [modules, others] = [modules, headers.len() - modules]
+            .map(|parts| Arc::new(Group::new(self.payload(), parts)));
+        let part = |header: Header<'a>| {
+            let start = header.payload_offset();
+            let range = start..start + header.payload_size();
+            let group = if header.kind() == KIND_PTX {
+                &modules
+            } else {
+                &others
+            };
+            (header, Payload::Part(group.clone(), range))
+        };
+        Ok(headers.into_iter().map(part).collect())
     }
 
     fn payload(&self) -> Payload<'a> {
@@ -133,13 +165,13 @@ impl<'a> Entry<'a> {
         let data = &self.payload[..self.header.compressed_size().min(self.payload.len())];
         Payload::Compressed(Compressed {
             codec,
-            data,
+            data: data.into(),
             declared: self.header.decompressed_size(),
         })
     }
 
     /// A group's own header is followed by a count, the table's size, and that many headers.
-    fn nested_ptx_headers(&self) -> Option<Vec<Header<'a>>> {
+    fn nested_headers(&self) -> Option<Vec<Header<'a>>> {
         let (counts, mut rest) = self.whole_header[ENTRY_HEADER..].split_first_chunk::<8>()?;
         let mut headers = Vec::new();
         // Parts that overlap could repeat one large module without end.
@@ -149,9 +181,7 @@ impl<'a> Entry<'a> {
             rest = rest.get(header.length_with_strings(rest)?..)?;
             let start = Some(header.payload_offset()).filter(|&start| start >= previous_end)?;
             previous_end = start.checked_add(header.payload_size())?;
-            if header.kind() == KIND_PTX {
-                headers.push(header);
-            }
+            headers.push(header);
         }
         Some(headers)
     }
@@ -162,6 +192,27 @@ impl<'a> Entry<'a> {
 struct Header<'a>(&'a [u8; ENTRY_HEADER]);
 
 impl Header<'_> {
+    fn list<'a>(self, payload: Payload<'a>, found: &mut Found<'a>) -> (String, Image<'a>) {
+        let image = match self.kind() {
+            KIND_PTX => {
+                found.module(self.arch(), payload);
+                Image::Ptx
+            }
+            KIND_INTERMEDIATE => Image::Intermediate(payload),
+            kind => Image::Machine {
+                may_hold_ptx: kind == KIND_CUBIN
+                    && (self.has_debug_information() || matches!(payload, Payload::Plain(_))),
+                payload,
+            },
+        };
+        (self.arch(), image)
+    }
+
+    /// With `-lineinfo` the header names the source file.
+    fn has_debug_information(self) -> bool {
+        self.flags() & FLAG_DEBUG != 0 || size_at(self.0, 36) > 0
+    }
+
     fn kind(self) -> u16 {
         u16::from_le_bytes(field(self.0, 0))
     }
@@ -219,7 +270,10 @@ impl Header<'_> {
     }
 }
 
-fn field<const N: usize, const HEADER: usize>(header: &[u8; HEADER], offset: usize) -> [u8; N] {
+pub(super) fn field<const N: usize, const HEADER: usize>(
+    header: &[u8; HEADER],
+    offset: usize,
+) -> [u8; N] {
     std::array::from_fn(|index| header[offset + index])
 }
 
@@ -227,6 +281,6 @@ fn size_at<const HEADER: usize>(header: &[u8; HEADER], offset: usize) -> usize {
     size(u32::from_le_bytes(field(header, offset)).into())
 }
 
-fn size(stated: u64) -> usize {
+pub(super) fn size(stated: u64) -> usize {
     usize::try_from(stated).unwrap_or(usize::MAX)
 }

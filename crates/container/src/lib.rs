@@ -1,34 +1,51 @@
-//! PTX modules inside other files: libraries, objects, archives, fatbins and `cuobjdump` listings.
+//! PTX modules inside other files: programs, libraries, objects, cubins, fatbins, wheels and other
+//! archives, C arrays and `cuobjdump` listings.
 //!
 //! ```
 //! # mod ptx_tree { pub use ptx_tree_container as container; }
-//! use ptx_tree::container;
+//! use ptx_tree::container::Container;
 //!
 //! // Plain PTX is not a container.
-//! assert!(container::members(b".version 8.0\n.target sm_80\n")?.is_none());
+//! assert!(Container::open(b".version 8.0\n.target sm_80\n", &[])?.is_none());
 //!
 //! let listing = b"\nFatbin ptx code:\n================\narch = sm_90a\n.version 8.0\n";
-//! let members = container::members(listing)?.unwrap_or_default();
+//! let Container { members, unread, .. } = Container::open(listing, &[])?.unwrap();
 //! assert_eq!((members[0].name(), members[0].arch()), ("1.sm_90a", "sm_90a"));
 //! assert_eq!(&*members[0].contents()?, b".version 8.0\n");
-//! # Ok::<(), container::Error>(())
+//! assert!(unread.is_empty());
+//! # Ok::<(), ptx_tree::container::Error>(())
 //! ```
 
+mod archives;
+mod c_array;
+mod cubin;
+mod embedded;
 mod fatbin;
-mod host;
+mod format;
+mod found;
 mod listing;
+mod objects;
+mod offload;
 mod payload;
+mod text;
+mod unread;
 
 use std::borrow::Cow;
 use std::fmt;
 
+pub use format::{FileKind, HEAD_BYTES};
+pub use unread::{Code, Unread};
+
+use format::Format;
+use found::Found;
 use payload::Payload;
 
-/// The most bytes that one compressed module may expand to: 2 GiB.
+/// The most bytes that one compressed module, or all that is opened of one archive, may expand
+/// to: 2 GiB.
 pub const MAX_DECOMPRESSED: u64 = 2 << 30;
 
-/// Every module's name repeats its archive member's, so an endless one is cut.
-const MAX_FILE_NAME: usize = 255;
+/// How deep archives may lie within archives.
+pub const MAX_DEPTH: usize = 8;
 
 /// Why a container, or one of its members, cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -49,12 +66,68 @@ pub enum Error {
     /// A module's header promises more than [`MAX_DECOMPRESSED`] bytes.
     #[error("the module expands to {0} bytes, past the limit of {MAX_DECOMPRESSED}")]
     TooLarge(u64),
+    /// An archive expands to more than [`MAX_DECOMPRESSED`] bytes.
+    #[error("it expands past the limit of {} GiB; unpack it first", MAX_DECOMPRESSED >> 30)]
+    ArchiveTooLarge,
+    /// Archives lie more than [`MAX_DEPTH`] deep.
+    #[error("archives lie more than {MAX_DEPTH} deep")]
+    TooDeep,
     /// The system refused the memory for a module of this many bytes.
     #[error("not enough memory to decompress a module of {0} bytes")]
     OutOfMemory(u64),
     /// A thin archive only names its members, which are files of their own.
     #[error("a thin archive holds no code; pass the object files that it lists")]
     ThinArchive,
+    /// The bytes are neither text nor a container. It holds what they are, such as `XZ data`.
+    #[error("this is {0}, not PTX text or a binary format that can be read")]
+    OtherFormat(String),
+    /// From [`Container::require_ptx`]. It holds the words for what is there instead.
+    #[error("this binary holds no PTX{0}")]
+    NoPtx(String),
+}
+
+/// What a compiled file or an archive holds.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Container<'a> {
+    /// The PTX modules in file order, not yet decompressed. Damage that leaves other modules
+    /// readable is listed as a member whose [`contents`](Member::contents) is the error.
+    pub members: Vec<Member<'a>>,
+    /// The device code for which there is no PTX. A test of the members says nothing about it.
+    pub unread: Vec<Unread>,
+    /// The architectures of the modules that were not asked for, sorted.
+    pub other_archs: Vec<String>,
+}
+
+impl<'a> Container<'a> {
+    /// Looks into `bytes` for the code of `archs`, such as `sm_90a`; if there are none, of any.
+    ///
+    /// The answer is `None` when `bytes` is no container, and so is to be read as PTX text.
+    pub fn open(bytes: &'a [u8], archs: &[String]) -> Result<Option<Self>, Error> {
+        let mut found = Found::new(archs);
+        match Format::of(bytes) {
+            Format::Text if !c_array::read(bytes, &mut found) => return Ok(None),
+            Format::Text => {}
+            format => format.read(bytes, &mut found)?,
+        }
+        Ok(Some(found.finish()))
+    }
+
+    /// Fails if there is no module, and says what there is instead.
+    pub fn require_ptx(&self) -> Result<(), Error> {
+        let instead = match (&self.other_archs[..], &self.unread[..]) {
+            _ if !self.members.is_empty() => return Ok(()),
+            ([], []) => String::new(),
+            ([], [unread, ..]) => format!(", only {}", unread.summary()),
+            (others, _) => format!(" for that architecture, only for {}", others.join(", ")),
+        };
+        Err(Error::NoPtx(instead))
+    }
+}
+
+/// The [`members`](Container::members) of a container, for all architectures.
+pub fn members(bytes: &[u8]) -> Result<Option<Vec<Member<'_>>>, Error> {
+    Ok(Container::open(bytes, &[])?.map(|container| container.members))
 }
 
 /// One PTX module of a container, or a damaged stretch that may have held some.
@@ -65,10 +138,12 @@ pub struct Member<'a> {
 }
 
 impl Member<'_> {
-    /// The module's number, as `cuobjdump -lptx` counts, and architecture: `2.sm_90a`.
+    /// The module's number, as `cuobjdump -lptx` counts, and architecture: `2.sm_90a`. Modules that
+    /// `cuobjdump` does not list are counted apart, as `debug.1.sm_80` or `embedded.1.sm_80`.
     ///
     /// In an archive the file's name comes first: `kernels.o:2.sm_90a`. That name is the input's
-    /// own text and may hold control characters.
+    /// own text and may hold control characters. A PTX file in an archive has just its name, and
+    /// the text of a `.ptx.gz` has none.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -83,10 +158,7 @@ impl Member<'_> {
     /// The module's text without its padding, decompressed now if need be.
     pub fn contents(&self) -> Result<Cow<'_, [u8]>, Error> {
         let mut text = self.payload.as_ref().map_err(Error::clone)?.read()?;
-        let length = text
-            .iter()
-            .rposition(|&byte| byte != 0)
-            .map_or(0, |last| last + 1);
+        let length = text::without_padding(&text).len();
         match &mut text {
             Cow::Borrowed(text) => *text = &text[..length],
             Cow::Owned(text) => text.truncate(length),
@@ -100,60 +172,5 @@ impl fmt::Debug for Member<'_> {
         f.debug_struct("Member")
             .field("name", &self.name)
             .finish_non_exhaustive()
-    }
-}
-
-/// Lists the PTX modules in `bytes`, in file order, without decompressing any.
-///
-/// The answer is `None` when `bytes` is no container, and so is to be read as PTX text; only its
-/// start is looked at. A binary with no PTX gives an empty list. Damage that leaves other modules
-/// readable is listed as a member whose [`contents`](Member::contents) is the error.
-pub fn members(bytes: &[u8]) -> Result<Option<Vec<Member<'_>>>, Error> {
-    let mut found = Found::default();
-    if listing::starts(bytes) {
-        listing::read(bytes, &mut found);
-    } else if let Some(format) = host::Format::of(bytes) {
-        format.read(bytes, &mut found)?;
-    } else {
-        return Ok(None);
-    }
-    Ok(Some(found.members))
-}
-
-/// Collects and names the members that the readers come across.
-#[derive(Default)]
-struct Found<'a> {
-    members: Vec<Member<'a>>,
-    modules: usize,
-    prefix: String,
-}
-
-impl<'a> Found<'a> {
-    fn enter_archived_file(&mut self, name: &[u8]) {
-        let name = &name[..name.len().min(MAX_FILE_NAME)];
-        self.prefix = format!("{}:", String::from_utf8_lossy(name));
-    }
-
-    fn leave_archived_file(&mut self) {
-        self.prefix.clear();
-    }
-
-    fn module(&mut self, arch: String, payload: Payload<'a>) {
-        self.modules += 1;
-        let name = format!("{}{}.{arch}", self.prefix, self.modules);
-        self.members.push(Member {
-            name,
-            arch,
-            payload: Ok(payload),
-        });
-    }
-
-    fn damage(&mut self, error: Error) {
-        let name = format!("{}damaged", self.prefix);
-        self.members.push(Member {
-            name,
-            arch: String::new(),
-            payload: Err(error),
-        });
     }
 }

@@ -5,14 +5,11 @@ use std::ops::Range;
 
 use encoding_rs::UTF_8;
 
-use super::Found;
 use super::payload::Payload;
-
-/// Holds the first line of a listing, which may name a long path, even as UTF-16.
-const HEAD: usize = 4096;
+use super::{Found, HEAD_BYTES};
 
 pub(super) fn starts(bytes: &[u8]) -> bool {
-    let head = UTF_8.decode(&bytes[..bytes.len().min(HEAD)]).0;
+    let head = UTF_8.decode(&bytes[..bytes.len().min(HEAD_BYTES)]).0;
     head.trim_start()
         .lines()
         .next()
@@ -26,9 +23,10 @@ pub(super) fn read<'a>(bytes: &'a [u8], found: &mut Found<'a>) {
         text: &text,
         offset: 0,
     };
+    let outer = found.file().to_owned();
     while let Some(line) = lines.next_if(|_| true) {
         match Heading::of(line) {
-            Some(Heading::ArchivedFile(name)) => found.enter_archived_file(name.as_bytes()),
+            Some(Heading::ArchivedFile(name)) => found.rename_file(&outer, name.as_bytes()),
             Some(Heading::Code("ptx")) => {
                 let (arch, range) = read_module(&mut lines, line.starts_with('\t'));
                 let module = match &text {

@@ -13,6 +13,7 @@ use super::{Error, MAX_DECOMPRESSED};
 const FIRST_EXPANSION: usize = 32;
 const GROWTH: usize = 4;
 
+#[derive(Clone)]
 pub(super) enum Payload<'a> {
     Plain(Cow<'a, [u8]>),
     Compressed(Compressed<'a>),
@@ -27,17 +28,55 @@ impl Payload<'_> {
             Self::Part(group, range) => group.part(range.clone()).map(Cow::Owned),
         }
     }
+
+    /// The bytes as they are stored; for a part, those of its whole group.
+    pub(super) fn stored(&self) -> &[u8] {
+        match self {
+            Self::Plain(bytes) => bytes,
+            Self::Compressed(compressed) => &compressed.data,
+            Self::Part(group, _) => group.whole.stored(),
+        }
+    }
 }
 
+/// Copies payloads out of a buffer that is about to go. The parts of a group go on sharing it.
+#[derive(Default)]
+pub(super) struct Copier<'a> {
+    latest_group: Option<(Arc<Group<'a>>, Arc<Group<'static>>)>,
+}
+
+impl<'a> Copier<'a> {
+    pub(super) fn copy(&mut self, payload: Payload<'a>) -> Payload<'static> {
+        match payload {
+            Payload::Plain(bytes) => Payload::Plain(bytes.into_owned().into()),
+            Payload::Compressed(compressed) => Payload::Compressed(Compressed {
+                codec: compressed.codec,
+                data: compressed.data.into_owned().into(),
+                declared: compressed.declared,
+            }),
+            Payload::Part(group, range) => {
+                let copy = match self.latest_group.take() {
+                    Some((original, copy)) if Arc::ptr_eq(&original, &group) => copy,
+                    _ => Arc::new(Group::new(self.copy(group.whole.clone()), group.parts)),
+                };
+                self.latest_group = Some((group, copy.clone()));
+                Payload::Part(copy, range)
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
 pub(super) enum Codec {
     Lz4,
     Zstd,
     Unknown,
 }
 
+#[derive(Clone)]
 pub(super) struct Compressed<'a> {
     pub codec: Codec,
-    pub data: &'a [u8],
+    pub data: Cow<'a, [u8]>,
     pub declared: u64,
 }
 
@@ -72,14 +111,14 @@ impl Compressed<'_> {
         match self.codec {
             Codec::Lz4 => {
                 bytes.resize(room, 0);
-                match lz4_flex::block::decompress_into(self.data, &mut bytes) {
+                match lz4_flex::block::decompress_into(&self.data, &mut bytes) {
                     Ok(length) => bytes.truncate(length),
                     Err(DecompressError::OutputTooSmall { .. }) => return Ok(None),
                     Err(error) => return Err(Error::DamagedCompression(error.to_string())),
                 }
             }
             Codec::Zstd => {
-                if let Err(code) = zstd_safe::decompress(&mut bytes, self.data) {
+                if let Err(code) = zstd_safe::decompress(&mut bytes, &self.data) {
                     if code.wrapping_neg() == ZSTD_ErrorCode::ZSTD_error_dstSize_tooSmall as usize {
                         return Ok(None);
                     }

@@ -359,3 +359,21 @@ fn accept_distance(
     };
     if fits { 0 } else { WRONG_SHAPE }
 }
+
+impl Form {
+    /// Whether it has a place of its own for a modifier that passes each of `tests`. Its rules may
+    /// still forbid them together.
+    pub fn has_room_for(&self, tests: &[impl Fn(&str) -> bool]) -> bool {
+        let is_ignored = |test: &&_| self.ignored.get().iter().map(|word| word.text()).any(*test);
+        let places = tests.iter().filter(|test| !is_ignored(test)).map(|test| {
+            let slots = self.slots.get().iter().enumerate();
+            let fitting = slots.filter(|(_, slot)| slot.spellings().any(test));
+            fitting.fold(0_u64, |places, (index, _)| places | 1 << index)
+        });
+        let places = Vec::from_iter(places);
+        places.iter().all(|some| {
+            let rivals = places.iter().filter(|other| *other & !some == 0);
+            rivals.count() <= some.count_ones() as usize
+        })
+    }
+}

@@ -6,12 +6,12 @@ mod input;
 mod lsp;
 mod output;
 mod status;
+mod usage;
 
 use clap::{CommandFactory, Parser};
 use commands::Command;
 use output::ColorChoice;
 use status::{Purpose, Status};
-use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
@@ -45,7 +45,8 @@ struct Global {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse_from(with_default_command(std::env::args_os().collect()));
+    let arguments = usage::complete(std::env::args_os().collect());
+    let cli = Cli::parse_from(arguments.unwrap_or_else(|error| error.exit()));
     let status = cli.command.run(&cli.global).unwrap_or_else(|error| {
         if output::is_closed_pipe(&error) {
             return Status::Success;
@@ -54,26 +55,6 @@ fn main() -> ExitCode {
         Status::Trouble
     });
     ExitCode::from(status as u8)
-}
-
-/// Inserts `query` unless the first word after the global options is a command or asks for help.
-fn with_default_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
-    let mut words = arguments.iter().skip(1).map(|word| word.to_string_lossy());
-    let is_query = loop {
-        match words.next().as_deref() {
-            None | Some("help" | "-h" | "--help" | "-V" | "--version") => break false,
-            Some("--color" | "--threads" | "-j") => drop(words.next()),
-            Some(word)
-                if ["--color=", "--threads=", "-j"]
-                    .iter()
-                    .any(|flag| word.starts_with(flag)) => {}
-            Some(word) => break !<Command as clap::Subcommand>::has_subcommand(word),
-        }
-    };
-    if is_query {
-        arguments.insert(1, "query".into());
-    }
-    arguments
 }
 
 /// The whole command line, for completions, the man page and suggestions.

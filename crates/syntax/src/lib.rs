@@ -24,7 +24,7 @@ mod tree;
 pub use error::{MAX_NESTING, MAX_TEXT_BYTES, SyntaxError, SyntaxErrorKind};
 pub use kinds::{Field, Kind};
 pub use node::{Children, Node};
-pub use source::Source;
+pub use source::{Piece, Source};
 pub use span::{Locator, Position, Span, line_at};
 
 pub use bounded::{Budget, parse_within};

@@ -1,5 +1,7 @@
 //! From saved bytes to text.
 
+use crate::Span;
+use encoding_rs::{Encoding, UTF_8, UTF_16BE};
 use std::borrow::Cow;
 
 /// The text of a file, with what decoding had to change.
@@ -16,11 +18,30 @@ pub struct Source<'a> {
     bytes: &'a [u8],
 }
 
+/// A stretch of a changed text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Piece {
+    /// This part of the original.
+    Kept(Span),
+    /// New words.
+    New(String),
+}
+
+impl Piece {
+    /// Its text, given the whole `original`.
+    pub fn text<'t>(&'t self, original: &'t str) -> &'t str {
+        match self {
+            Self::Kept(span) => &original[span.range()],
+            Self::New(text) => text,
+        }
+    }
+}
+
 impl<'a> Source<'a> {
     /// Reads UTF-8, or what a byte order mark announces. Clean UTF-8 is not copied.
     pub fn decode(bytes: &'a [u8]) -> Self {
-        let (text, _, lossy) = encoding_rs::UTF_8.decode(bytes);
-        let byte_order_mark = encoding_rs::Encoding::for_bom(bytes).map(|(found, _)| found.name());
+        let (text, _, lossy) = UTF_8.decode(bytes);
+        let byte_order_mark = Encoding::for_bom(bytes).map(|(found, _)| found.name());
         Self {
             text,
             byte_order_mark,
@@ -45,6 +66,53 @@ impl<'a> Source<'a> {
         for piece in pieces {
             bytes.extend_from_slice(originals.next().unwrap_or(REPLACEMENT.as_bytes()));
             bytes.extend_from_slice(piece.as_bytes());
+        }
+        bytes
+    }
+
+    /// The bytes that it was read from.
+    pub fn bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
+    /// A changed text, saved as this one was: with its byte order mark, in its encoding, and with
+    /// the malformed bytes of the UTF-8 that is kept.
+    pub fn assemble(&self, pieces: &[Piece]) -> Vec<u8> {
+        let (encoding, mark) = Encoding::for_bom(self.bytes).unwrap_or((UTF_8, 0));
+        let (mark, saved) = self.bytes.split_at(mark);
+        let mut bytes = mark.to_vec();
+        if encoding != UTF_8 {
+            let order = if encoding == UTF_16BE {
+                u16::to_be_bytes
+            } else {
+                u16::to_le_bytes
+            };
+            let units = pieces
+                .iter()
+                .flat_map(|it| it.text(&self.text).encode_utf16());
+            bytes.extend(units.flat_map(order));
+            return bytes;
+        }
+        // Where each valid stretch starts in the text, and among the saved bytes.
+        let mut starts = vec![(0, 0)];
+        for chunk in saved.utf8_chunks().filter(|it| !it.invalid().is_empty()) {
+            let ((in_text, in_saved), valid) = (starts[starts.len() - 1], chunk.valid().len());
+            let replaced = char::REPLACEMENT_CHARACTER.len_utf8();
+            starts.push((
+                in_text + valid + replaced,
+                in_saved + valid + chunk.invalid().len(),
+            ));
+        }
+        let place = |offset: u32| {
+            let after = starts.partition_point(|&(start, _)| start <= offset as usize);
+            let (in_text, in_saved) = starts[after - 1];
+            in_saved + (offset as usize - in_text)
+        };
+        for piece in pieces {
+            bytes.extend_from_slice(match piece {
+                Piece::Kept(span) => &saved[place(span.start)..place(span.end)],
+                Piece::New(text) => text.as_bytes(),
+            });
         }
         bytes
     }

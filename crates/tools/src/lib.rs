@@ -7,6 +7,7 @@ pub mod facts;
 pub mod find;
 mod format;
 pub mod query;
+pub mod rewrite;
 pub mod stats;
 pub mod view;
 

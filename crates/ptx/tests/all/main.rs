@@ -1,6 +1,5 @@
 //! Tests of the library through its public interface.
 
-mod container;
 mod curand;
 mod diff;
 mod find;

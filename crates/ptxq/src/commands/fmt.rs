@@ -1,13 +1,10 @@
 //! `ptxq fmt`
 
 use crate::input::{FileType, Input, Inputs};
-use crate::output::{Output, style};
+use crate::output::{Output, Staged, style};
 use crate::{Global, Purpose, Status};
 use anyhow::{Context, bail, ensure};
 use ptx_tree::Parser;
-use std::fs;
-use std::io::Write;
-use std::path::Path;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,13 +24,10 @@ pub struct Args {
 impl Args {
     pub fn run(mut self, global: &Global) -> anyhow::Result<Status> {
         let prints = !self.check && !self.write;
-        let paths = &self.inputs.paths;
-        if prints && (paths.len() > 1 || paths.iter().any(|path| path.is_dir())) {
+        if prints && self.inputs.are_many() {
             bail!("fmt prints one module; for several, pass --write or --check");
         }
-        if self.inputs.narrowing.types.is_empty() {
-            self.inputs.narrowing.types.push(FileType::Ptx);
-        }
+        self.inputs.narrowing.default_to(FileType::Ptx);
         let run =
             self.inputs
                 .for_each_as(Purpose::Gate, global, Parser::new, |parser, input, out| {
@@ -61,11 +55,7 @@ impl Args {
                 input.source.with_saved_bytes(text)
             }
         };
-        if input.is_one_of_many {
-            let label = input.label.replace('\n', " ");
-            out.plain("// ").text(&label).end_line()?;
-        }
-        Ok(out.document(&bytes)?)
+        Ok(out.module(input, &bytes)?)
     }
 
     /// Whether the input is formatted now.
@@ -75,11 +65,7 @@ impl Args {
         input: &Input<'_>,
         out: &mut Output<'_>,
     ) -> anyhow::Result<bool> {
-        let file = input.file.as_deref().filter(|_| self.write);
-        ensure!(
-            self.check || file.is_some(),
-            "--write takes PTX files, not standard input or compiled inputs"
-        );
+        let file = self.write.then(|| input.writable_file()).transpose()?;
         let Ok(formatted) = ptx_tree::format(&input.parse(parser, out)) else {
             return Ok(false);
         };
@@ -93,31 +79,13 @@ impl Args {
                 "left as it is: it is saved as {}, and fmt writes UTF-8",
                 source.byte_order_mark.unwrap_or_default()
             );
-            replace(file, &source.with_saved_bytes(formatted)).context("left as it is")?;
+            let staged = Staged::new(file, &source.with_saved_bytes(formatted));
+            staged
+                .and_then(|it| Ok(it.commit()?))
+                .context("left as it is")?;
         }
         out.styled(style::PATH, &input.label);
         out.end_line()?;
         Ok(self.write)
     }
-}
-
-/// Renames a finished copy over the file, so that no reader and no crash sees half of it.
-fn replace(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
-    let path = fs::canonicalize(path)?;
-    let metadata = fs::metadata(&path)?;
-    ensure!(metadata.is_file(), "it is not a regular file");
-    ensure!(!metadata.permissions().readonly(), "it is read-only");
-    let mut copy = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    copy.write_all(bytes)?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        // Only root may give a file away; others can still keep its group.
-        let _ = fchown(copy.as_file(), Some(metadata.uid()), Some(metadata.gid()))
-            .or_else(|_| fchown(copy.as_file(), None, Some(metadata.gid())));
-    }
-    copy.as_file().set_permissions(metadata.permissions())?;
-    copy.as_file().sync_all()?;
-    copy.persist(&path)?;
-    Ok(())
 }

@@ -1,8 +1,8 @@
 //! `ptxq ls`
 
-use super::selection::{Selection, kind_word, readable_name};
+use super::selection::{Selection, kind_word};
 use crate::input::{Input, Inputs, Origin};
-use crate::output::{Output, style};
+use crate::output::{Output, RowNames, style};
 use crate::{Global, Status};
 use ptx_tree::isa::{StateSpace, Type};
 use ptx_tree::{
@@ -25,7 +25,7 @@ pub struct Args {
     /// List only what the linker or the driver must supply
     #[arg(short, long)]
     unresolved: bool,
-    /// One line for each, with long names shortened
+    /// One line for each
     #[arg(short, long, conflicts_with = "json")]
     short: bool,
     /// Print JSON Lines
@@ -64,13 +64,18 @@ impl Args {
                     print_heading(input, &module, out)?;
                 }
                 let mut locator = Locator::new(input.text());
+                let short = listed
+                    .iter()
+                    .filter(|_| self.short)
+                    .map(|named| named.name());
+                let names = RowNames::new(short, out.is_terminal());
                 for &named in &listed {
                     let line = locator.position(named.start()).line;
                     if self.json {
                         out.json(&Record::of(&input.origin, named, line))?;
                         out.end_line()?;
                     } else {
-                        self.print(named, line, out)?;
+                        self.print(named, line, &names, out)?;
                     }
                 }
                 Ok(!listed.is_empty())
@@ -95,10 +100,16 @@ impl Args {
         listed
     }
 
-    fn print(&self, named: Named<'_>, line: u32, out: &mut Output<'_>) -> io::Result<()> {
+    fn print(
+        &self,
+        named: Named<'_>,
+        line: u32,
+        names: &RowNames<'_>,
+        out: &mut Output<'_>,
+    ) -> io::Result<()> {
         let name = named.name();
         let readable = if self.short {
-            Some(readable_name(name))
+            Some(names.get(name).to_owned())
         } else {
             demangle(name)
         };

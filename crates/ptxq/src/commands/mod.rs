@@ -17,6 +17,7 @@ mod man;
 mod one_function;
 mod ptxas_log;
 mod query;
+mod rewrite;
 mod selection;
 mod stats;
 mod tags;

@@ -1,11 +1,13 @@
 //! `ptxq query`
 
+use super::rewrite::Destination;
 use crate::input::{Input, Inputs, SourceUse};
 use crate::output::{self, LinePrinter, Listing, Output, style};
 use crate::{Global, Status};
 use annotate_snippets::{AnnotationKind, Level, Snippet};
 use anyhow::Context;
 use ptx_tree::query::{Match, Matches, Query, QueryError};
+use ptx_tree::rewrite::Replacement;
 use ptx_tree::{Locator, Source};
 use std::io;
 use std::path::PathBuf;
@@ -23,6 +25,13 @@ pub struct Args {
     /// Print the text of each capture instead of whole lines
     #[arg(short, long, conflicts_with_all = ["json", "count", "files_with_matches"])]
     only_captures: bool,
+    /// Put TEXT, which may quote captures as @name, in place of a capture, and print the module;
+    /// may be repeated
+    #[arg(long, value_name = "CAPTURE=TEXT")]
+    #[arg(conflicts_with_all = ["json", "count", "files_with_matches", "only_captures"])]
+    replace: Vec<String>,
+    #[command(flatten)]
+    destination: Destination,
     #[command(flatten)]
     listing: Listing,
 }
@@ -38,6 +47,9 @@ impl Args {
                 return Ok(Status::Trouble);
             }
         };
+        if !self.replace.is_empty() {
+            return self.rewrite(&query, global);
+        }
         let run = self.inputs.for_each(
             global,
             || query.searcher(),
@@ -63,6 +75,25 @@ impl Args {
         Ok(run.status(|matched| matched.contains(&true)))
     }
 
+    fn rewrite(mut self, query: &Query, global: &Global) -> anyhow::Result<Status> {
+        let parse = |text: &String| Replacement::parse(text, query.capture_names());
+        let replacements = Result::<Vec<_>, _>::from_iter(self.replace.iter().map(parse))?;
+        self.destination.run(
+            &mut self.inputs,
+            global,
+            |module, rewrite| {
+                let matches = query.searcher().search(module.text()).to_vec();
+                for found in &matches {
+                    replacements
+                        .iter()
+                        .for_each(|it| rewrite.replace(found, it));
+                }
+                Ok(!matches.is_empty())
+            },
+            || Ok(()),
+        )
+    }
+
     fn take_source(&mut self) -> anyhow::Result<String> {
         let Some(file) = &self.file else {
             return Ok(self
@@ -84,13 +115,7 @@ impl Args {
         let snippet = Snippet::source(source)
             .path(name)
             .annotation(AnnotationKind::Primary.span(error.span.range()));
-        let command = crate::command_line();
-        let commands = command.get_subcommands().map(clap::Command::get_name);
-        let meant = ptx_tree::isa::nearest_spelling(source, commands)
-            .map(|name| format!("did you mean `ptxq {name}`?"));
-        let help = meant
-            .or_else(|| error.help.clone())
-            .map(|help| Level::HELP.message(help));
+        let help = error.help.as_ref().map(|help| Level::HELP.message(help));
         let report = Level::ERROR
             .primary_title(&error.message)
             .element(snippet)

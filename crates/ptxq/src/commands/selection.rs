@@ -1,6 +1,6 @@
 //! `--kernel` and `--callees`, and how functions are named to people.
 
-use crate::input::Input;
+use crate::input::{Input, Narrowing};
 use ptx_tree::flow::CallGraph;
 use ptx_tree::{Function, FunctionKind, Module, SelectError, Selector};
 use std::collections::BTreeSet;
@@ -30,7 +30,10 @@ struct Seen {
 impl Selection {
     /// The selected functions in source order, or nothing without `--kernel`.
     pub fn functions<'m>(&self, module: &'m Module<'m>) -> Option<Vec<Function<'m>>> {
-        self.chosen(module, |selector| selector.select(module))
+        self.with_callees(
+            module,
+            self.chosen(module, |selector| selector.select(module)),
+        )
     }
 
     /// As [`Selection::functions`], for an input that may be a source file.
@@ -39,8 +42,44 @@ impl Selection {
         input: &Input<'_>,
         module: &'m Module<'m>,
     ) -> Option<Vec<Function<'m>>> {
+        self.with_callees(module, self.roots_in(input, module))
+    }
+
+    /// The graph that `--callees` follows from `roots`, if it is given and there are any.
+    pub fn call_graph<'m>(
+        &self,
+        module: &'m Module<'m>,
+        roots: Option<&[Function<'m>]>,
+    ) -> Option<CallGraph<'m>> {
+        (self.callees && !roots?.is_empty()).then(|| CallGraph::of(module))
+    }
+
+    fn with_callees<'m>(
+        &self,
+        module: &'m Module<'m>,
+        roots: Option<Vec<Function<'m>>>,
+    ) -> Option<Vec<Function<'m>>> {
+        match self.call_graph(module, roots.as_deref()) {
+            Some(calls) => Some(calls.reachable(roots?)),
+            None => roots,
+        }
+    }
+
+    /// Lets a gate pass over machine code that has no selected function. A callee may be anywhere.
+    pub fn narrow(&self, narrowing: &mut Narrowing) {
+        if !self.callees {
+            narrowing.kernels.clone_from(&self.kernels);
+        }
+    }
+
+    /// As [`Selection::functions_in`], without the callees.
+    pub fn roots_in<'m>(
+        &self,
+        input: &Input<'_>,
+        module: &'m Module<'m>,
+    ) -> Option<Vec<Function<'m>>> {
         if input.host.is_none() {
-            return self.functions(module);
+            return self.chosen(module, |selector| selector.select(module));
         }
         self.chosen(module, |selector| {
             let is_selected = |function: &Function<'_>| {
@@ -73,9 +112,6 @@ impl Selection {
         }
         drop(seen);
         let mut functions = selected.concat();
-        if self.callees && !functions.is_empty() {
-            return Some(CallGraph::of(module).reachable(functions));
-        }
         functions.sort_by_key(|function| function.span());
         functions.dedup();
         Some(functions)

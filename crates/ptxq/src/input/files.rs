@@ -4,6 +4,7 @@ use super::FileType;
 use anyhow::{Context, anyhow, ensure};
 use memmap2::Mmap;
 use ptx_tree::syntax::MAX_TEXT_BYTES;
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -15,7 +16,7 @@ pub enum InputFile {
     StandardInput,
     Path(PathBuf),
     /// Met in a folder, and so passed over if it has nothing to do with CUDA.
-    InFolder(PathBuf),
+    InFolder(PathBuf, FileType),
     /// A place in a folder that could not be listed.
     Unlisted(walkdir::Error),
 }
@@ -29,14 +30,7 @@ pub fn list(paths: &[PathBuf], types: &[FileType]) -> (Vec<InputFile>, bool) {
             files.push(InputFile::StandardInput);
         } else if path.is_dir() {
             many = true;
-            let walk =
-                WalkDir::new(path).sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
-            files.extend(walk.into_iter().filter_map(|entry| match entry {
-                Ok(entry) => {
-                    is_wanted(&entry, types).then(|| InputFile::InFolder(entry.into_path()))
-                }
-                Err(error) => Some(InputFile::Unlisted(error)),
-            }));
+            files.extend(list_folder(path, types));
         } else {
             files.push(InputFile::Path(path.clone()));
         }
@@ -45,16 +39,37 @@ pub fn list(paths: &[PathBuf], types: &[FileType]) -> (Vec<InputFile>, bool) {
 }
 
 /// Links to files count, as build systems make them; links to folders could loop.
-fn is_wanted(entry: &walkdir::DirEntry, types: &[FileType]) -> bool {
-    (entry.file_type().is_file() || entry.path().is_file())
-        && FileType::of(entry.path()).is_some_and(|found| types.contains(&found))
+fn list_folder(folder: &Path, types: &[FileType]) -> Vec<InputFile> {
+    let walk = WalkDir::new(folder).sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
+    let top = folder.canonicalize().unwrap_or_default();
+    let mut outside = HashSet::new();
+    // A library has several links, which would each repeat its modules.
+    let mut is_repeated = |link: &Path| {
+        (link.canonicalize()).is_ok_and(|file| {
+            let is_listed = FileType::of(&file, &[FileType::Compiled]).is_some();
+            file.starts_with(&top) && is_listed || !outside.insert(file)
+        })
+    };
+    let inputs = walk.into_iter().filter_map(|entry| match entry {
+        Ok(entry)
+            if entry.file_type().is_file() || entry.path_is_symlink() && entry.path().is_file() =>
+        {
+            let found = FileType::of(entry.path(), types)?;
+            let is_link = found == FileType::Compiled && entry.path_is_symlink();
+            (!is_link || !is_repeated(entry.path()))
+                .then(|| InputFile::InFolder(entry.into_path(), found))
+        }
+        Ok(_) => None,
+        Err(error) => Some(InputFile::Unlisted(error)),
+    });
+    inputs.collect()
 }
 
 impl InputFile {
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::StandardInput => None,
-            Self::Path(path) | Self::InFolder(path) => Some(path),
+            Self::Path(path) | Self::InFolder(path, _) => Some(path),
             Self::Unlisted(error) => error.path(),
         }
     }
@@ -67,7 +82,7 @@ impl InputFile {
     pub fn read(&self) -> anyhow::Result<Bytes> {
         let bytes = match self {
             Self::StandardInput => read_within_limit(io::stdin().lock(), 0),
-            Self::Path(path) | Self::InFolder(path) => read_file(path),
+            Self::Path(path) | Self::InFolder(path, _) => read_file(path),
             Self::Unlisted(error) => Err(error
                 .io_error()
                 .map_or_else(|| anyhow!("{error}"), |cause| anyhow!("{cause}"))),

@@ -1,5 +1,6 @@
 //! Turns paths into modules, and hands each to a command, on many threads but printed in order.
 
+mod compiled;
 mod files;
 mod host;
 mod ordered;
@@ -12,12 +13,14 @@ pub use ordered::STACK_BYTES;
 pub use pairs::Sides;
 pub use types::FileType;
 
-use crate::output::{Gaps, Output};
+use crate::output::{Gaps, Output, Printer};
 use crate::{Purpose, Status};
+use anyhow::Context;
 use ptx_tree::syntax::SyntaxError;
-use ptx_tree::{Locator, Module, Parser, Source, check};
+use ptx_tree::{Locator, Module, Parser, Selector, Source, check};
+use std::io;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Below this size, starting threads costs more than they gain.
 const PARALLEL_BYTES: usize = 128 << 10;
@@ -42,9 +45,34 @@ pub struct Narrowing {
     /// Of a compiled input, read only the modules for these architectures, such as sm_90a
     #[arg(long, value_name = "ARCH", value_delimiter = ',')]
     pub arch: Vec<String>,
+    #[arg(skip)]
+    allow_unread: bool,
+    /// If there are any, unread code that has none of these functions does not matter.
+    #[arg(skip)]
+    pub kernels: Vec<Selector>,
+}
+
+impl Inputs {
+    /// Whether the paths may name more than one file.
+    pub fn are_many(&self) -> bool {
+        self.paths.len() > 1 || self.paths.iter().any(|path| path.is_dir())
+    }
 }
 
 impl Narrowing {
+    /// Without `--type`, searches folders for this type alone.
+    pub fn default_to(&mut self, only: FileType) {
+        if self.types.is_empty() {
+            self.types.push(only);
+        }
+    }
+
+    fn finish(&self, printer: Printer) -> io::Result<Gaps> {
+        let mut gaps = printer.finish()?;
+        gaps.unread &= !self.allow_unread;
+        Ok(gaps)
+    }
+
     fn types(&self) -> &[FileType] {
         match &self.types[..] {
             [] => FileType::DEFAULT,
@@ -70,12 +98,12 @@ impl Origin {
         let object = serde_json::to_string(self).unwrap_or_default();
         format!("{},", object.strip_suffix('}').unwrap_or("{"))
     }
+}
 
-    fn label(&self) -> String {
-        match &self.member {
-            Some(member) => format!("{}({member})", self.path),
-            None => self.path.clone(),
-        }
+fn label(path: &str, member: &str) -> String {
+    match member {
+        "" => path.to_owned(),
+        _ => format!("{path}({member})"),
     }
 }
 
@@ -97,6 +125,13 @@ pub struct Input<'a> {
 impl Input<'_> {
     pub fn text(&self) -> &str {
         &self.source.text
+    }
+
+    /// The file for `--write` to replace.
+    pub fn writable_file(&self) -> anyhow::Result<&Path> {
+        (self.file.as_deref()).context(
+            "--write takes PTX files, not standard input, compressed files or compiled inputs",
+        )
     }
 
     /// Whether the work on this one module should use rayon's threads, which this starts.

@@ -1,12 +1,13 @@
 //! Pairs the modules of two files, folders or compiled inputs.
 
+use super::compiled::Opened;
 use super::files::{self, InputFile};
 use super::host;
 use super::pass::SOURCES_REFUSED;
-use super::{FileType, Input, Inputs, Run, ordered};
+use super::{FileType, Input, Inputs, Run, label, ordered};
 use crate::output::{Output, Printer};
 use crate::{Global, Purpose};
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use ptx_tree::container::Member;
 use ptx_tree::{Parser, Source};
 use std::borrow::Cow;
@@ -40,9 +41,11 @@ impl Inputs {
                     .unwrap_or_default()
             },
         );
+        let gaps = self.narrowing.finish(printer)?;
+        ensure!(!results.is_empty() || gaps.trouble, "no PTX was found");
         Ok(Run {
             results,
-            gaps: printer.finish()?,
+            gaps,
             purpose: Purpose::Gate,
         })
     }
@@ -58,21 +61,33 @@ impl Inputs {
             .each_ref()
             .map(|file| file.as_ref().map(InputFile::read));
         let contents = [old.transpose()?, new.transpose()?];
+        let [old, new] = [0, 1].map(|side| {
+            let (file, bytes) = files[side].as_ref().zip(contents[side].as_ref())?;
+            Some(self.narrowing.open(file, bytes))
+        });
+        let opened = [old.transpose()?, new.transpose()?];
+        // Code that is the same on both sides hides no difference.
+        let is_same = match &opened {
+            [Some(Opened::Compiled(old)), Some(Opened::Compiled(new))] => old.unread == new.unread,
+            _ => contents[0].as_deref() == contents[1].as_deref(),
+        };
         let mut modules = [Vec::new(), Vec::new()];
-        for ((file, bytes), modules) in files.iter().zip(&contents).zip(&mut modules) {
-            let (Some(file), Some(bytes)) = (file, bytes) else {
+        for (side, (opened, modules)) in opened.into_iter().zip(&mut modules).enumerate() {
+            let (Some(file), Some(bytes), Some(opened)) = (&files[side], &contents[side], opened)
+            else {
                 continue;
             };
-            let members = match self.members(file, bytes).with_context(|| file.name())? {
-                Some(members) => members.into_iter().map(Some).collect(),
-                None if file
-                    .path()
-                    .and_then(|path| host::language_of(path, || &**bytes))
-                    .is_some() =>
-                {
+            if !is_same {
+                opened.report_unread(file, out);
+            }
+            let is_source = |path| host::language_of(path, || &**bytes).is_some();
+            let members = match opened {
+                Opened::Compiled(container) => container.members.into_iter().map(Some).collect(),
+                Opened::Closed(_) => Vec::new(),
+                Opened::Text if file.path().is_some_and(is_source) => {
                     bail!("{}: {SOURCES_REFUSED}", file.name())
                 }
-                None => vec![None],
+                Opened::Text => vec![None],
             };
             modules.extend(members.into_iter().map(|member| Stored {
                 file,
@@ -126,9 +141,6 @@ fn pair_files(paths: &[PathBuf], types: &[FileType]) -> anyhow::Result<Vec<Sides
             pair[side] = Some(file);
         }
     }
-    if pairs.is_empty() {
-        bail!("no PTX was found");
-    }
     Ok(pairs.into_values().collect())
 }
 
@@ -143,8 +155,9 @@ impl Stored<'_> {
     fn contents(&self) -> anyhow::Result<Cow<'_, [u8]>> {
         match &self.member {
             None => Ok(self.bytes.into()),
-            Some(member) => (member.contents())
-                .with_context(|| format!("{}({})", self.file.name(), member.name())),
+            Some(member) => {
+                (member.contents()).with_context(|| label(&self.file.name(), member.name()))
+            }
         }
     }
 

@@ -1,13 +1,14 @@
 //! One pass of a command over its inputs.
 
+use super::compiled::Opened;
 use super::files::{self, InputFile};
 use super::host::{self, HostFile, SourceUse};
-use super::{FileType, Input, Inputs, Origin, Run, ordered};
+use super::{FileType, Input, Inputs, Origin, Run, label, ordered};
 use crate::output::{Output, Printer};
 use crate::{Global, Purpose};
-use anyhow::{Context, bail, ensure};
+use anyhow::{bail, ensure};
 use ptx_tree::Source;
-use ptx_tree::container::{self, Member};
+use ptx_tree::container::{Container, Member};
 use std::num::NonZeroUsize;
 
 pub(super) const SOURCES_REFUSED: &str = "only `query`, `find`, `stats` and `check` read CUDA, C++, Python and Rust sources; compile it to PTX first";
@@ -63,7 +64,7 @@ impl Inputs {
                 },
             ),
         };
-        let gaps = printer.finish()?;
+        let gaps = self.narrowing.finish(printer)?;
         ensure!(!results.is_empty() || gaps.trouble, self.nothing_found());
         Ok(Run {
             results,
@@ -73,7 +74,7 @@ impl Inputs {
     }
 
     fn nothing_found(&self) -> &'static str {
-        let is_source = |file: &InputFile| matches!(file, InputFile::InFolder(_));
+        let is_source = |file: &InputFile| matches!(file, InputFile::InFolder(..));
         match files::list(&self.paths, &[FileType::Source])
             .0
             .iter()
@@ -85,44 +86,6 @@ impl Inputs {
                 "no PTX was found, only source files; `--type source` reads their inline assembly"
             }
         }
-    }
-
-    /// The selected modules of a compiled input, or nothing for PTX text.
-    pub(super) fn members<'a>(
-        &self,
-        file: &InputFile,
-        bytes: &'a [u8],
-    ) -> anyhow::Result<Option<Vec<Member<'a>>>> {
-        let archs = &self.narrowing.arch;
-        let Some(mut members) = container::members(bytes)? else {
-            return Ok(None);
-        };
-        if members.is_empty() {
-            ensure!(
-                matches!(file, InputFile::InFolder(_)),
-                "this binary holds no PTX"
-            );
-            return Ok(Some(members));
-        }
-        let mut present: Vec<_> = members
-            .iter()
-            .map(|member| member.arch().to_owned())
-            .collect();
-        // A damaged stretch has no architecture, and may have held any.
-        members.retain(|member| {
-            let wanted = |arch: &String| arch == member.arch();
-            archs.is_empty() || member.arch().is_empty() || archs.iter().any(wanted)
-        });
-        if members.is_empty() {
-            present.sort();
-            present.dedup();
-            bail!(
-                "it holds no PTX for {}, only for {}",
-                archs.join(", "),
-                present.join(", ")
-            );
-        }
-        Ok(Some(members))
     }
 }
 
@@ -142,28 +105,29 @@ impl<S, T: Send> Pass<'_, S, T> {
         state: &(dyn Fn() -> S + Sync),
     ) -> anyhow::Result<Vec<T>> {
         let bytes = file.read()?;
-        Ok(
-            match self
-                .inputs
-                .members(file, &bytes)
-                .with_context(|| file.name())?
-            {
-                None => ordered::run(&[()], self.threads, printer, state, &|state, (), out| {
+        let opened = self.inputs.narrowing.open(file, &bytes)?;
+        let members = match &opened {
+            Opened::Compiled(container) => &container.members[..],
+            _ => &[],
+        };
+        let jobs = Vec::from_iter(0..members.len().max(1));
+        let work = |state: &mut S, &job: &usize, out: &mut Output<'_>| {
+            if job + 1 == jobs.len() {
+                opened.report_unread(file, out);
+            }
+            match (&opened, members.get(job)) {
+                (Opened::Text, _) => {
                     let input = Input {
                         threads: self.threads,
                         ..self.input(file, None, &bytes)
                     };
                     self.text(state, file, input, out)
-                }),
-                Some(members) => ordered::run(
-                    &members,
-                    self.threads,
-                    printer,
-                    state,
-                    &|state, member, out| self.member(state, file, member, members.len(), out),
-                ),
-            },
-        )
+                }
+                (_, Some(member)) => self.member(state, file, member, members.len(), out),
+                (_, None) => Vec::new(),
+            }
+        };
+        Ok(ordered::run(&jobs, self.threads, printer, state, &work))
     }
 
     fn one_of_many_files(
@@ -173,19 +137,16 @@ impl<S, T: Send> Pass<'_, S, T> {
         out: &mut Output<'_>,
     ) -> anyhow::Result<Vec<T>> {
         let bytes = file.read()?;
-        Ok(
-            match self
-                .inputs
-                .members(file, &bytes)
-                .with_context(|| file.name())?
-            {
-                None => self.text(state, file, self.input(file, None, &bytes), out),
-                Some(members) => members
-                    .iter()
-                    .flat_map(|member| self.member(state, file, member, members.len(), out))
-                    .collect(),
-            },
-        )
+        let opened = self.inputs.narrowing.open(file, &bytes)?;
+        opened.report_unread(file, out);
+        Ok(match &opened {
+            Opened::Text => self.text(state, file, self.input(file, None, &bytes), out),
+            Opened::Compiled(Container { members, .. }) => members
+                .iter()
+                .flat_map(|member| self.member(state, file, member, members.len(), out))
+                .collect(),
+            Opened::Closed(_) => Vec::new(),
+        })
     }
 
     /// Works on PTX text, or on the inline assembly of a source file.
@@ -247,7 +208,7 @@ impl<S, T: Send> Pass<'_, S, T> {
                 self.work_on(state, &input, out)
             }
             Err(error) => {
-                out.trouble(&format!("{}({})", file.name(), member.name()), error);
+                out.trouble(&label(&file.name(), member.name()), error);
                 Vec::new()
             }
         }
@@ -281,12 +242,13 @@ impl<S, T: Send> Pass<'_, S, T> {
 
 impl<'a> Input<'a> {
     pub(super) fn new(file: &InputFile, member: Option<&Member<'_>>, bytes: &'a [u8]) -> Self {
+        let (name, arch) = member.map_or(("", ""), |member| (member.name(), member.arch()));
         let origin = Origin {
             path: file.name(),
-            member: member.map(|member| member.name().to_owned()),
-            arch: member.map(|member| member.arch().to_owned()),
+            member: (!name.is_empty()).then(|| name.to_owned()),
+            arch: (!name.is_empty()).then(|| arch.to_owned()),
         };
-        let (label, source) = (origin.label(), Source::decode(bytes));
+        let (label, source) = (label(&origin.path, name), Source::decode(bytes));
         Input {
             origin,
             label,

@@ -1,14 +1,16 @@
 //! Which of a folder's files are inputs.
 
 use super::host;
-use std::io::Read;
+use ptx_tree::container::{FileKind, HEAD_BYTES};
+use std::cell::LazyCell;
+use std::io::{self, Read};
 use std::path::Path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum FileType {
-    /// PTX text: *.ptx
+    /// PTX text: *.ptx and *.ptx.gz
     Ptx,
-    /// Objects, libraries, programs, cubins, fatbins and wheels
+    /// Objects, libraries, programs, cubins, fatbins, wheels and zip files
     Compiled,
     /// CUDA, C, C++, Python and Rust, for their inline assembly
     Source,
@@ -18,24 +20,31 @@ impl FileType {
     /// What a folder is searched for without `--type`.
     pub const DEFAULT: &[Self] = &[Self::Ptx, Self::Compiled];
 
-    pub fn of(path: &Path) -> Option<Self> {
-        if host::language_of(path, || first_bytes(path).unwrap_or_default()).is_some() {
-            return Some(Self::Source);
-        }
-        let extension = path.extension()?.to_str()?.to_ascii_lowercase();
-        match extension.as_str() {
-            "ptx" => Some(Self::Ptx),
-            "o" | "a" | "so" | "cubin" | "fatbin" => Some(Self::Compiled),
-            _ => None,
-        }
+    /// The type of the file, if it is one of `wanted`. At most its start is read.
+    pub fn of(path: &Path, wanted: &[Self]) -> Option<Self> {
+        let name = path.file_name()?.to_string_lossy();
+        let head = LazyCell::new(|| first_bytes(path));
+        let is_source =
+            || host::language_of(path, || head.as_deref().unwrap_or_default()).is_some();
+        // An object that cannot be opened goes by its name, and is reported when it is read.
+        let is_compiled = || FileKind::is_compiled(&name, head.as_deref().ok());
+        let found = match FileKind::named(&name) {
+            // macOS keeps a file's attributes beside it under this name.
+            _ if name.starts_with("._") => return None,
+            Some(FileKind::Ptx) => Self::Ptx,
+            Some(FileKind::Compiled) => Self::Compiled,
+            None if is_source() => Self::Source,
+            None if wanted.contains(&Self::Compiled) && is_compiled() => Self::Compiled,
+            None => return None,
+        };
+        wanted.contains(&found).then_some(found)
     }
 }
 
-/// Enough to get past a licence.
-fn first_bytes(path: &Path) -> std::io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+fn first_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(HEAD_BYTES);
     std::fs::File::open(path)?
-        .take(4096)
+        .take(HEAD_BYTES as u64)
         .read_to_end(&mut bytes)?;
     Ok(bytes)
 }

@@ -3,13 +3,18 @@
 
 mod lines;
 mod listing;
+mod names;
 mod printer;
+mod save;
 pub mod style;
 
 pub use lines::LinePrinter;
 pub use listing::Listing;
+pub use names::RowNames;
 pub use printer::{Gaps, Printer};
+pub use save::Staged;
 
+use crate::input::Input;
 use anstyle::Style;
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -129,6 +134,15 @@ impl Output<'_> {
             return self.text(&String::from_utf8_lossy(bytes)).offer_if_full();
         }
         (bytes.chunks(BUFFER_BYTES)).try_for_each(|chunk| self.write_all(chunk))
+    }
+
+    /// The new bytes of `input`, under a comment that names it if it is one of many.
+    pub fn module(&mut self, input: &Input<'_>, bytes: &[u8]) -> io::Result<()> {
+        if input.is_one_of_many {
+            let label = input.label.replace('\n', " ");
+            self.plain("// ").text(&label).end_line()?;
+        }
+        self.document(bytes)
     }
 
     /// Text from an input, in a style if there is colour.

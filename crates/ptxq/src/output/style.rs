@@ -8,3 +8,5 @@ pub const NAME: Style = AnsiColor::Cyan.on_default();
 pub const MATCH: Style = AnsiColor::Red.on_default().bold();
 pub const ERROR: Style = AnsiColor::Red.on_default().bold();
 pub const FAINT: Style = Style::new().dimmed();
+pub const REMOVED: Style = AnsiColor::Red.on_default();
+pub const ADDED: Style = AnsiColor::Green.on_default();

@@ -27,6 +27,7 @@ fn a_closed_pipe_changes_no_verdict() {
         (&["find", "ld.local", "--expect", "0", old][..], 1),
         (&["find", "ld.local", "--expect", "5000", old], 0),
         (&["find", "ld.local", "--expect", "5000", old, "absent"], 2),
+        (&["check", old], 1),
         (&["fmt", "--check", old], 1),
         (&["diff", old, new], 1),
         (&["find", "ld.local", old], 0),

@@ -1,8 +1,9 @@
 //! What has been worked out about the function at hand.
 
+use foldhash::HashMap;
 use ptx_tree_analysis::flow::ControlFlow;
 use ptx_tree_analysis::{Analysis, Analyzer, BlockShape, TooComplex};
-use ptx_tree_records::{FactValue, Function, Instruction, Module};
+use ptx_tree_records::{FactValue, Function, Global, Instruction, Module};
 use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 
@@ -17,6 +18,7 @@ pub struct Facts<'m> {
     analyzer: OnceCell<Analyzer<'m>>,
     of_function: Worked<'m>,
     of_fragment: Worked<'m>,
+    aliases: OnceCell<HashMap<&'m str, &'m str>>,
     given_up: RefCell<Vec<Option<Function<'m>>>>,
 }
 
@@ -38,6 +40,7 @@ impl<'m> Facts<'m> {
             analyzer: OnceCell::new(),
             of_function: Worked::default(),
             of_fragment: Worked::default(),
+            aliases: OnceCell::new(),
             given_up: RefCell::default(),
         }
     }
@@ -86,6 +89,22 @@ impl<'m> Facts<'m> {
             }
         });
         analysis.as_ref().map_err(|error| *error)
+    }
+
+    /// The function that `name` is an alias of.
+    pub(super) fn aliased(&self, name: &str) -> Option<&'m str> {
+        let aliases = self.aliases.get_or_init(|| {
+            let pairs = self
+                .module
+                .globals()
+                .into_iter()
+                .filter_map(|global| match global {
+                    Global::Alias(alias, target) => Some((alias.name(), target)),
+                    _ => None,
+                });
+            pairs.collect()
+        });
+        aliases.get(name).copied()
     }
 
     fn worked(&self) -> &Worked<'m> {

@@ -12,9 +12,11 @@
 //! ```
 
 mod context;
+mod source;
 mod text;
 
 pub use context::Facts;
+pub(crate) use source::SourcePlace;
 pub(crate) use text::Wanted;
 
 use ptx_isa_table::Role;
@@ -30,6 +32,7 @@ pub struct Fact {
 }
 
 type Analyse = for<'m> fn(&Facts<'m>, Instruction<'m>) -> Option<FactValue>;
+type Test = for<'m> fn(&Facts<'m>, Instruction<'m>, &Wanted) -> Option<bool>;
 
 #[derive(Clone, Copy, Debug)]
 enum Read {
@@ -37,7 +40,7 @@ enum Read {
     /// From the analysis of its function, at which the [`Facts`] have arrived.
     Analysed(Analyse),
     /// Whether any of the instruction's texts is wanted; nothing if it has none.
-    Texts(fn(Instruction<'_>, &Wanted) -> Option<bool>),
+    Texts(Test),
 }
 
 const fn analysed(name: &'static str, kind: FactKind, read: Analyse) -> Fact {
@@ -48,7 +51,7 @@ const fn analysed(name: &'static str, kind: FactKind, read: Analyse) -> Fact {
     }
 }
 
-const fn texts(name: &'static str, read: fn(Instruction<'_>, &Wanted) -> Option<bool>) -> Fact {
+const fn texts(name: &'static str, read: Test) -> Fact {
     Fact {
         name,
         kind: FactKind::Text,
@@ -65,12 +68,12 @@ const FACTS: &[Fact] = &[
     analysed("stride", FactKind::Number, |facts, it| facts.number(it, Analysis::stride)),
     analysed("divergent", FactKind::Flag, |facts, it| facts.ask(it, Analysis::divergent).map(FactValue::Flag)),
     analysed("live", FactKind::Number, |facts, it| facts.number(it, Analysis::live)),
-    texts("guard", |it, wanted| Some(wanted.text(it.guard()?.predicate.as_str()))),
-    texts("reads", |it, wanted| text::uses(it, Role::Write, wanted)),
-    texts("writes", |it, wanted| text::uses(it, Role::Read, wanted)),
-    texts("operand", text::has_operand),
-    texts("callee", |it, wanted| Some(wanted.function(it.call()?.callee.as_str()))),
-    texts("source", text::comes_from),
+    texts("guard", |_, it, wanted| Some(wanted.text(it.guard()?.predicate.as_str()))),
+    texts("reads", |_, it, wanted| text::uses(it, Role::Write, wanted)),
+    texts("writes", |_, it, wanted| text::uses(it, Role::Read, wanted)),
+    texts("operand", |_, it, wanted| text::has_operand(it, wanted)),
+    texts("callee", text::calls),
+    texts("source", |_, it, wanted| text::comes_from(it, wanted)),
 ];
 
 impl Fact {
@@ -146,7 +149,7 @@ impl<'m> Facts<'m> {
         wanted: &Wanted,
     ) -> Option<bool> {
         if let Read::Texts(read) = fact.read {
-            return read(instruction, wanted);
+            return read(self, instruction, wanted);
         }
         match self.value(fact, instruction)? {
             FactValue::Words(words) => words.iter().map(|word| wanted.text(word)).max(),

@@ -1,7 +1,8 @@
 //! The facts that are names and paths, which a condition matches by globs.
 
+use super::{Facts, SourcePlace, source};
 use ptx_isa_table::Role;
-use ptx_tree_records::{Instruction, Location, Selector};
+use ptx_tree_records::{Instruction, Selector};
 use wildmatch::WildMatch;
 
 /// The values after a `=`, each a glob.
@@ -9,6 +10,7 @@ use wildmatch::WildMatch;
 pub(crate) struct Wanted {
     globs: Vec<WildMatch>,
     selectors: Vec<Selector>,
+    places: Vec<SourcePlace>,
 }
 
 impl Wanted {
@@ -16,14 +18,26 @@ impl Wanted {
         Self {
             globs: values.clone().map(WildMatch::new).collect(),
             selectors: values.map(Selector::new).collect(),
+            places: Vec::new(),
         }
+    }
+
+    pub(crate) fn places<'a>(values: impl Iterator<Item = &'a str>) -> Result<Self, String> {
+        Ok(Self {
+            places: values.map(str::parse).collect::<Result<_, _>>()?,
+            ..Self::new(std::iter::empty())
+        })
+    }
+
+    pub(crate) fn source_places(&self) -> &[SourcePlace] {
+        &self.places
     }
 
     pub(crate) fn text(&self, text: &str) -> bool {
         self.globs.iter().any(|glob| glob.matches(text))
     }
 
-    pub(super) fn function(&self, name: &str) -> bool {
+    fn function(&self, name: &str) -> bool {
         self.selectors.iter().any(|selector| selector.matches(name))
     }
 }
@@ -60,17 +74,19 @@ pub(super) fn has_operand(instruction: Instruction<'_>, wanted: &Wanted) -> Opti
     any(whole.chain(names).map(|text| wanted.text(text)))
 }
 
-/// `file` or `file:line`, with any number of the file's folders, anywhere in the inlining chain.
+/// The name that it calls, or the function that this name is an alias of.
+pub(super) fn calls<'m>(
+    facts: &Facts<'m>,
+    instruction: Instruction<'m>,
+    wanted: &Wanted,
+) -> Option<bool> {
+    let callee = instruction.call()?.callee.as_str();
+    Some(wanted.function(callee) || facts.aliased(callee).is_some_and(|it| wanted.function(it)))
+}
+
 pub(super) fn comes_from(instruction: Instruction<'_>, wanted: &Wanted) -> Option<bool> {
-    any(instruction
-        .location()?
-        .chain()
-        .take(Location::LONGEST_CHAIN)
-        .map(|location| {
-            let path = location.path().unwrap_or_default();
-            let place = format!("{path}:{}", location.position.line);
-            let starts = path.match_indices(['/', '\\']).map(|(slash, _)| slash + 1);
-            let mut starts = std::iter::once(0).chain(starts);
-            starts.any(|start| wanted.text(&path[start..]) || wanted.text(&place[start..]))
-        }))
+    match wanted.source_places() {
+        [] => instruction.location().map(|_| true),
+        places => source::comes_from(instruction, places),
+    }
 }

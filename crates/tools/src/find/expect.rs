@@ -21,6 +21,11 @@ impl Expected {
         excess.max(self.least.saturating_sub(count))
     }
 
+    /// Whether `count` is too many, so that no more matches could make it right.
+    pub fn is_exceeded_by(self, count: usize) -> bool {
+        self.most.is_some_and(|most| count > most)
+    }
+
     /// Whether it allows no match at all.
     pub fn is_none(self) -> bool {
         self.most == Some(0)

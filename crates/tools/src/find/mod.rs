@@ -11,16 +11,22 @@
 //! # Ok::<(), ptx_tree::find::ParseError>(())
 //! ```
 
+mod condition;
+mod doubt;
+mod each;
 mod expect;
 mod filter;
 mod pattern;
 
+pub use doubt::{Doubt, Survey};
+pub use each::{Count, Counts};
 pub use expect::Expected;
 pub use filter::Filter;
 pub use pattern::Pattern;
 
 use crate::facts::Facts;
 use foldhash::HashSet;
+use ptx_tree_analysis::BlockShape;
 use ptx_tree_records::{ByShape, Function, Instruction, Module};
 
 /// What is wrong with a [`Pattern`] or a [`Filter`].
@@ -33,6 +39,7 @@ pub struct ParseError(String);
 pub struct Search {
     pattern: Pattern,
     filters: Vec<Filter>,
+    block: Option<BlockShape>,
 }
 
 /// One match of a [`Search`].
@@ -50,6 +57,7 @@ impl Search {
         Self {
             pattern,
             filters: Vec::new(),
+            block: None,
         }
     }
 
@@ -57,6 +65,11 @@ impl Search {
     pub fn only(mut self, filter: Filter) -> Self {
         self.filters.push(filter);
         self
+    }
+
+    /// Gives the facts that depend on the block's shape for this one, and not each kernel's own.
+    pub fn for_block(self, block: Option<BlockShape>) -> Self {
+        Self { block, ..self }
     }
 
     /// The matches, in source order.
@@ -69,25 +82,16 @@ impl Search {
         &self,
         module: &'m Module<'m>,
         functions: Option<&[Function<'m>]>,
-    ) -> impl Iterator<Item = Found<'m>> + use<'_, 'm> {
-        let functions: Option<HashSet<_>> = functions.map(|all| all.iter().copied().collect());
-        let (mut matcher, mut facts) = (self.matcher(module), Facts::new(module));
-        let mut latest = None;
-        module.instructions().filter_map(move |instruction| {
-            if !matcher.may_match(instruction, &mut facts) {
-                return None;
-            }
-            let function = facts.move_to(instruction);
-            latest.take_if(|(seen, _)| *seen != function);
-            let (_, is_wanted) = *latest.get_or_insert_with(|| {
-                let is_listed = |all: &HashSet<_>| function.is_some_and(|f| all.contains(&f));
-                (function, functions.as_ref().is_none_or(is_listed))
-            });
-            (is_wanted && matcher.matches(instruction, &mut facts)).then_some(Found {
-                instruction,
-                function,
-            })
-        })
+    ) -> Matches<'_, 'm, impl Iterator<Item = Instruction<'m>> + use<'m>> {
+        let mut facts = Facts::new(module);
+        facts.set_block(self.block);
+        Matches {
+            instructions: module.instructions(),
+            matcher: self.matcher(module),
+            facts,
+            functions: functions.map(|all| all.iter().copied().collect()),
+            latest: None,
+        }
     }
 
     /// For testing the instructions of `module` one at a time.
@@ -107,6 +111,47 @@ impl Search {
             .iter()
             .map(|filter| filter.judge_shape(instruction, facts));
         verdicts.min().unwrap_or(Verdict::Yes)
+    }
+}
+
+/// The matches of a [`Search`] in one module, among the instructions that `I` yields.
+pub struct Matches<'s, 'm, I> {
+    instructions: I,
+    matcher: Matcher<'s>,
+    facts: Facts<'m>,
+    functions: Option<HashSet<Function<'m>>>,
+    /// The function at hand, and whether it is searched.
+    latest: Option<(Option<Function<'m>>, bool)>,
+}
+
+impl<'m, I> Matches<'_, 'm, I> {
+    /// What the search has worked out so far, and which functions it [gave up](Facts::given_up) on.
+    pub fn facts(&mut self) -> &mut Facts<'m> {
+        &mut self.facts
+    }
+}
+
+impl<'m, I: Iterator<Item = Instruction<'m>>> Iterator for Matches<'_, 'm, I> {
+    type Item = Found<'m>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Found<'m>> {
+        self.instructions.find_map(|instruction| {
+            if !self.matcher.may_match(instruction, &mut self.facts) {
+                return None;
+            }
+            let function = self.facts.move_to(instruction);
+            self.latest.take_if(|(seen, _)| *seen != function);
+            let (_, is_wanted) = *self.latest.get_or_insert_with(|| {
+                let is_listed = |all: &HashSet<_>| function.is_some_and(|f| all.contains(&f));
+                (function, self.functions.as_ref().is_none_or(is_listed))
+            });
+            let found = Found {
+                instruction,
+                function,
+            };
+            (is_wanted && self.matcher.matches(instruction, &mut self.facts)).then_some(found)
+        })
     }
 }
 
@@ -146,4 +191,22 @@ enum Verdict {
     No,
     Some,
     Yes,
+}
+
+impl From<bool> for Verdict {
+    fn from(holds: bool) -> Self {
+        if holds { Self::Yes } else { Self::No }
+    }
+}
+
+impl std::ops::Not for Verdict {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        match self {
+            Self::No => Self::Yes,
+            Self::Some => Self::Some,
+            Self::Yes => Self::No,
+        }
+    }
 }

@@ -1,7 +1,9 @@
 //! Patterns over opcodes and modifiers.
 
 use super::ParseError;
-use ptx_isa_table::{Decoded, Modifier, ModifierKind, Opcode, nearest_spelling};
+use foldhash::HashSet;
+use ptx_isa_table::{Decoded, Form, Modifier, ModifierKind, Opcode, nearest_spelling};
+use std::fmt;
 use wildmatch::WildMatch;
 
 /// Each group multiplies their number.
@@ -69,24 +71,78 @@ impl Pattern {
             .any(|alternative| alternative.matches(instruction))
     }
 
-    /// A remark on the first word that the ISA table lacks, which is likely misspelled.
+    /// A remark on the first word that the ISA table lacks, which is likely misspelled, or else on
+    /// words that never go together.
     pub fn doubt(&self) -> Option<String> {
-        let remark = |kind, word: String, meant: Option<&str>| match meant {
-            Some(meant) => format!("`{word}` is no known {kind}; did you mean `{meant}`?"),
-            None => format!("`{word}` is no known {kind}"),
-        };
-        self.0.iter().find_map(|Alternative { opcode, modifiers }| {
-            if !opcode.is_opcode() {
-                let meant = nearest_spelling(&opcode.text, opcode_names());
-                return Some(remark("opcode", opcode.text.clone(), meant));
+        self.suspects().first().map(Suspect::to_string)
+    }
+
+    pub(super) fn suspects(&self) -> Vec<Suspect<'_>> {
+        let (mut suspects, mut seen) = (Vec::new(), HashSet::default());
+        for Alternative { opcode, modifiers } in &self.0 {
+            if seen.insert((true, &opcode.text)) && !opcode.is_opcode() {
+                suspects.push(Suspect(Lack::Opcode(opcode)));
             }
-            let word = format!(
-                ".{}",
-                modifiers.iter().find(|word| !word.is_modifier())?.text
-            );
-            let meant = nearest_spelling(&word, Modifier::spellings());
-            Some(remark("modifier", word, meant))
-        })
+            let unknown = modifiers
+                .iter()
+                .filter(|it| seen.insert((false, &it.text)) && !it.is_modifier());
+            suspects.extend(unknown.map(|word| Suspect(Lack::Modifier(word))));
+        }
+        // A choice such as `(ld|st).nc` is sound if any of its alternatives is.
+        if suspects.is_empty() && !self.0.iter().any(Alternative::has_form) {
+            suspects.push(Suspect(Lack::Form(self)));
+        }
+        suspects
+    }
+}
+
+/// Something in a pattern that no valid instruction has.
+pub(super) struct Suspect<'p>(Lack<'p>);
+
+enum Lack<'p> {
+    Opcode(&'p Word),
+    Modifier(&'p Word),
+    Form(&'p Pattern),
+}
+
+impl Suspect<'_> {
+    /// An input may be newer than the table.
+    pub(super) fn is_in(&self, instruction: &Decoded) -> bool {
+        match self.0 {
+            Lack::Opcode(word) => word.matches(instruction.opcode_name()),
+            Lack::Modifier(word) => instruction
+                .modifiers()
+                .iter()
+                .any(|it| word.matches(it.text())),
+            Lack::Form(pattern) => pattern.matches(instruction),
+        }
+    }
+}
+
+impl fmt::Display for Suspect<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (kind, word, known) = match self.0 {
+            Lack::Opcode(word) => ("opcode", word.text.clone(), Vec::from_iter(opcode_names())),
+            Lack::Modifier(word) => (
+                "modifier",
+                format!(".{}", word.text),
+                Modifier::spellings().collect(),
+            ),
+            Lack::Form(pattern) => {
+                let Alternative { opcode, modifiers } = &pattern.0[0];
+                let words = String::from_iter(modifiers.iter().flat_map(|it| [".", &it.text]));
+                return write!(f, "no form of `{}` has `{words}`", opcode.text);
+            }
+        };
+        write!(f, "`{word}` is no known {kind}")?;
+        let other_case = known
+            .iter()
+            .copied()
+            .find(|it| it.eq_ignore_ascii_case(&word));
+        match other_case.or_else(|| nearest_spelling(&word, known.iter().copied())) {
+            Some(meant) => write!(f, "; did you mean `{meant}`?"),
+            None => Ok(()),
+        }
     }
 }
 
@@ -114,6 +170,20 @@ impl Alternative {
         }
         let modifiers = words.filter(|&word| word != "*").map(Word::new).collect();
         Ok(Self { opcode, modifiers })
+    }
+
+    fn has_form(&self) -> bool {
+        let tests = Vec::from_iter(
+            self.modifiers
+                .iter()
+                .map(|word| |spelling: &str| word.matches(spelling)),
+        );
+        let opcodes = Opcode::ALL
+            .iter()
+            .filter(|it| self.opcode.matches(it.name()));
+        opcodes
+            .flat_map(|it| it.forms())
+            .any(|form: &Form| form.has_room_for(&tests))
     }
 
     fn matches(&self, instruction: &Decoded) -> bool {

@@ -2,6 +2,7 @@
 
 use crate::input::{Input, Places};
 use crate::output::Output;
+use ptx_tree::facts::Facts;
 use ptx_tree::find::Found;
 use ptx_tree::wire::MatchWriter;
 use ptx_tree::{Function, Module};
@@ -28,7 +29,12 @@ impl<'m> JsonPrinter<'m> {
         }
     }
 
-    pub fn print(&mut self, found: Found<'m>, out: &mut Output<'_>) -> io::Result<()> {
+    pub fn print(
+        &mut self,
+        found: Found<'m>,
+        facts: Option<&mut Facts<'m>>,
+        out: &mut Output<'_>,
+    ) -> io::Result<()> {
         if self.function != found.function {
             (self.function, self.opening) = (found.function, opening(self.input, found.function));
         }
@@ -39,6 +45,14 @@ impl<'m> JsonPrinter<'m> {
         out.plain(r#","text":"#)
             .json(&self.input.text()[span.range()])?;
         self.records.write(found.instruction, out);
+        if let Some(facts) = facts {
+            let mut separator = r#","facts":{""#;
+            for (name, value) in facts.analysed(found.instruction) {
+                out.plain(separator).plain(name).plain("\":").json(&value)?;
+                separator = ",\"";
+            }
+            out.plain("}");
+        }
         out.plain("}").end_line()
     }
 }

@@ -1,25 +1,32 @@
 //! `ptxq find`
 
-mod expect;
+mod gate;
 mod json;
+mod lines;
 
+use super::rewrite::Destination;
 use super::selection::{Selection, readable_name};
 use crate::input::{Input, Inputs, SourceUse};
-use crate::output::{self, LinePrinter, Listing, Output};
+use crate::output::{self, Listing, Output};
 use crate::{Global, Purpose, Status};
-use expect::Expected;
+use gate::Outcome;
 use json::JsonPrinter;
-use ptx_tree::find::{Filter, Found, Pattern, Search};
-use ptx_tree::{Location, Module, Parser, Statement};
-use std::cell::OnceCell;
+pub(super) use lines::source_note;
+use lines::{MatchPrinter, Notes};
+use ptx_tree::facts::Facts;
+use ptx_tree::find::{Counts, Expected, Filter, Found, Matches, Pattern, Search, Survey};
+use ptx_tree::rewrite::ModifierChange;
+use ptx_tree::{BlockShape, Function, Instruction, Module, Parser, Statement};
 use std::io;
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("tally").args(["expect", "count"]).multiple(true))]
 #[command(after_help = "\
 Examples:
   ptxq find ld.global --where 'width<128' build/      loads that are not vectorised
   ptxq find '(ld|st).local' --expect 0 k.ptx          fail if local memory is used
-  ptxq find '*' --where f64 --loc --kernel saxpy k.ptx")]
+  ptxq find mma --expect 1.. --each -k gemm k.ptx     fail if any instance lacks tensor cores
+  ptxq find ld.global --replace .ca=.cg --diff k.ptx  show a change of cache operator")]
 pub struct Args {
     /// An opcode and modifiers in any order, with * ? | and (): 'ld.global', '*.ftz', 'mma|wgmma'
     pattern: Pattern,
@@ -32,9 +39,25 @@ pub struct Args {
     /// Show the source line of each match, and where it was inlined
     #[arg(long)]
     loc: bool,
+    /// Show what the analysis knows of each match, such as sectors and bank_ways
+    #[arg(long)]
+    facts: bool,
+    /// The block's shape for those facts [default: each kernel's own, or inferred]
+    #[arg(long, value_name = "X[,Y[,Z]]")]
+    block: Option<BlockShape>,
     /// Succeed only with this many matches in all: 0, 4.., ..8 or 4..8
     #[arg(long, value_name = "RANGE")]
     expect: Option<Expected>,
+    /// With --expect or --count, take each kernel by itself
+    #[arg(long, requires = "tally")]
+    each: bool,
+    /// Swap a modifier (.ca=.cg), add one (=.nc) or drop one (.nc=), and print the module; may be
+    /// repeated
+    #[arg(long, value_name = "OLD=NEW")]
+    #[arg(conflicts_with_all = ["expect", "quiet", "json", "count", "files_with_matches", "loc", "facts"])]
+    replace: Vec<ModifierChange>,
+    #[command(flatten)]
+    destination: Destination,
     /// Print no matches; the exit status tells
     #[arg(short, long, conflicts_with_all = ["json", "count", "files_with_matches"])]
     quiet: bool,
@@ -44,148 +67,172 @@ pub struct Args {
 
 fn where_help() -> String {
     format!(
-        "Keep matches where this holds: 'width<128', 'space=generic', 'loop and not guarded'; \
-         may be repeated. Fields: {}",
+        "Keep matches where this holds: 'width<128', 'space=generic', 'loop and not (guarded or \
+         f64)'; may be repeated. Fields: {}",
         Vec::from_iter(Filter::fields()).join(", ")
     )
-}
-
-/// What one module gave.
-struct Outcome {
-    count: usize,
-    has_locations: bool,
-    is_empty_source: bool,
 }
 
 impl Args {
     pub fn run(mut self, global: &Global) -> anyhow::Result<Status> {
         self.inputs.source_use = SourceUse::Gathered;
-        let search = Search::new(self.pattern.clone());
+        self.selection.narrow(&mut self.inputs.narrowing);
+        let search = Search::new(self.pattern.clone()).for_block(self.block);
         let search = self.filters.iter().cloned().fold(search, Search::only);
+        let survey = search.survey();
+        if !self.replace.is_empty() {
+            return self.rewrite(&search, &survey, global);
+        }
         let purpose = self.expect.map_or(Purpose::Search, |_| Purpose::Gate);
         let run = self
             .inputs
             .for_each_as(purpose, global, Parser::new, |parser, input, out| {
-                let module = input.parse(parser, out);
-                let is_empty = || {
-                    module
-                        .statements()
-                        .all(|it| matches!(it, Statement::Trivia(_)))
-                };
-                anyhow::ensure!(
-                    self.expect.is_none() || input.host.is_some() || !is_empty(),
-                    "there is no PTX to test"
-                );
-                let functions = self.selection.functions_in(input, &module);
-                let mut has_locations = !self.loc;
-                let matches = search
-                    .matches_in(&module, functions.as_deref())
-                    .inspect(|found| {
-                        has_locations = has_locations || found.instruction.location().is_some();
-                    });
-                let count = self.print(matches, &module, input, out)?;
-                Ok(Outcome {
-                    count,
-                    has_locations,
-                    is_empty_source: input.host.is_some() && is_empty(),
-                })
+                self.search(&search, &survey, &input.parse(parser, out), input, out)
             })?;
         self.selection.finish()?;
 
-        let count = run.results.iter().map(|outcome| outcome.count).sum();
-        if count == 0
-            && let Some(doubt) = self.pattern.doubt()
-        {
-            output::complain(&format!("warning: {doubt}"));
-        }
-        if count > 0 && !run.results.iter().any(|outcome| outcome.has_locations) {
+        let count: usize = run.results.iter().map(|outcome| outcome.count).sum();
+        if self.loc && count > 0 && !run.results.iter().any(|outcome| outcome.has_locations) {
             output::complain("warning: no match has a source line; compile with -lineinfo or -g");
         }
-        let Some(expected) = self.expect else {
-            return Ok(run.status(|_| count > 0));
-        };
-        let is_untested = run.results.iter().all(|outcome| outcome.is_empty_source);
-        anyhow::ensure!(
-            !is_untested || run.gaps.trouble,
-            "there is no inline PTX to test"
-        );
-        if !expected.allows(count) {
-            output::complain(&format!("expected {expected}, but found {count}"));
+        match (self.expect, survey.finish()) {
+            (Some(_), Err(doubt)) => anyhow::bail!("this test cannot be trusted: {doubt}"),
+            (Some(expected), Ok(())) => gate::verdict(expected, self.each, run),
+            (None, doubt) => {
+                doubt.unwrap_or_else(|doubt| output::complain(&format!("warning: {doubt}")));
+                Ok(run.status(|_| count > 0))
+            }
         }
-        Ok(run.status(|_| expected.allows(count)))
     }
 
-    /// Returns how many matches there were.
+    fn search<'m>(
+        &self,
+        search: &Search,
+        survey: &Survey<'_>,
+        module: &'m Module<'m>,
+        input: &'m Input<'m>,
+        out: &mut Output<'_>,
+    ) -> anyhow::Result<Outcome> {
+        let is_empty = module
+            .statements()
+            .all(|it| matches!(it, Statement::Trivia(_)));
+        anyhow::ensure!(
+            self.expect.is_none() || input.host.is_some() || !is_empty,
+            "there is no PTX to test"
+        );
+        let roots = self.selection.roots_in(input, module);
+        let calls = self.selection.call_graph(module, roots.as_deref());
+        let reached = calls
+            .as_ref()
+            .zip(roots.clone())
+            .map(|(calls, roots)| calls.reachable(roots));
+        let functions = reached.as_deref().or(roots.as_deref());
+        if let Err(doubt) = survey.add(module, functions) {
+            out.unread(&input.label, doubt);
+        }
+
+        let mut outcome = Outcome {
+            is_empty,
+            ..Outcome::default()
+        };
+        let (mut matches, mut counts) = (search.matches_in(module, functions), Counts::default());
+        self.print(&mut matches, module, input, out, |found| {
+            outcome.count += 1;
+            outcome.has_locations =
+                outcome.has_locations || self.loc && found.instruction.location().is_some();
+            if self.each {
+                counts.add(found);
+            }
+        })?;
+        report_given_up(matches.facts(), input, out);
+        if self.each {
+            let counts = match &roots {
+                Some(roots) => counts.of_functions(roots, calls.as_ref()),
+                None => counts.of_kernels(module),
+            };
+            if self.listing.count {
+                gate::print_counts(&counts, self.listing.json, input, out)?;
+            }
+            self.expect
+                .inspect(|&expected| outcome.judge_each(&counts, expected, input));
+        }
+        if self.listing.is_summary() && !(self.each && self.listing.count) {
+            self.listing.summarize(input, outcome.count, out)?;
+        }
+        Ok(outcome)
+    }
+
+    /// Shows each match to `count`, and prints it if that is asked for.
     fn print<'m>(
         &self,
-        mut matches: impl Iterator<Item = Found<'m>>,
+        matches: &mut Matches<'_, 'm, impl Iterator<Item = Instruction<'m>>>,
         module: &'m Module<'m>,
         input: &'m Input<'m>,
         out: &mut Output<'_>,
-    ) -> io::Result<usize> {
-        if self.quiet {
-            Ok(matches.count())
-        } else if self.listing.is_summary() {
-            let count = matches.count();
-            self.listing.summarize(input, count, out).map(|()| count)
+        mut count: impl FnMut(Found<'m>),
+    ) -> io::Result<()> {
+        if self.quiet || self.listing.is_summary() {
+            matches.for_each(count);
         } else if self.listing.json {
             let mut printer = JsonPrinter::new(input, module);
-            matches.try_fold(0, |count, found| {
-                printer.print(found, out).map(|()| count + 1)
-            })
+            while let Some(found) = matches.next() {
+                count(found);
+                printer.print(found, self.facts.then(|| matches.facts()), out)?;
+            }
         } else {
-            self.print_lines(matches, module, input, out)
+            let notes = Notes {
+                loc: self.loc,
+                facts: self.facts,
+            };
+            let names = std::cell::OnceCell::new();
+            let mut printer = MatchPrinter::new(&self.listing, notes, input, &names);
+            while let Some(found) = matches.next() {
+                count(found);
+                printer.print(found, matches.facts(), out)?;
+            }
+            printer.finish(out)?;
         }
+        Ok(())
     }
 
-    fn print_lines<'m>(
-        &self,
-        matches: impl Iterator<Item = Found<'m>>,
-        module: &'m Module<'m>,
-        input: &'m Input<'m>,
-        out: &mut Output<'_>,
-    ) -> io::Result<usize> {
-        // The printer borrows each name until the end.
-        let names = Vec::from_iter(module.functions().map(|_| OnceCell::new()));
-        let mut unused = module.functions().zip(&names);
-        let mut lines = LinePrinter::new(&self.listing, input);
-        let (mut count, mut function, mut name) = (0, None, None);
-        let (mut location, mut note) = (None, None);
-        for found in matches {
-            if function != found.function {
-                function = found.function;
-                name = function.map(|function| function.name());
-                // Scripts get the mangled name, which has no colons.
-                if out.is_terminal()
-                    && function.is_some()
-                    && let Some((function, cell)) = unused.find(|(it, _)| Some(*it) == function)
-                {
-                    name = Some(cell.get_or_init(|| readable_name(function.name())).as_str());
-                }
-            }
-            if self.loc && location != found.instruction.location() {
-                location = found.instruction.location();
-                note = location.map(source_note);
-            }
-            lines.print(&[found.instruction.span()], name, note.as_deref(), out)?;
-            count += 1;
-        }
-        lines.finish(out).map(|()| count)
+    fn rewrite(
+        mut self,
+        search: &Search,
+        survey: &Survey<'_>,
+        global: &Global,
+    ) -> anyhow::Result<Status> {
+        let (selection, replace) = (&self.selection, &self.replace);
+        self.destination.run(
+            &mut self.inputs,
+            global,
+            |module, rewrite| {
+                let functions = selection.functions(module);
+                survey.add(module, functions.as_deref())?;
+                let mut matches = search.matches_in(module, functions.as_deref());
+                let changes = matches
+                    .by_ref()
+                    .map(|it| rewrite.change_modifiers(it.instruction, replace));
+                let has_changed = changes.max().unwrap_or(false);
+                let is_whole = matches.facts().given_up().is_empty();
+                anyhow::ensure!(
+                    is_whole,
+                    "a function is too complex for the facts asked for"
+                );
+                Ok(has_changed)
+            },
+            || Ok((selection.finish()?, survey.finish()?).0),
+        )
     }
 }
 
-pub(super) fn source_note(location: Location<'_>) -> String {
-    let place = |location: Location<'_>| {
-        let path = location.file().map(|file| file.full_path());
-        format!(
-            "{}:{}",
-            path.as_deref().unwrap_or("?"),
-            location.position.line
-        )
-    };
-    let chain = location.chain().take(Location::LONGEST_CHAIN);
-    format!(
-        "// {}",
-        Vec::from_iter(chain.map(place)).join(", inlined at ")
-    )
+fn report_given_up(facts: &Facts<'_>, input: &Input<'_>, out: &mut Output<'_>) {
+    for function in facts.given_up() {
+        let name = function
+            .map(Function::name)
+            .map_or("the fragment".into(), readable_name);
+        out.unread(
+            &input.label,
+            format_args!("{name} is too complex for the facts asked for"),
+        );
+    }
 }

@@ -1,12 +1,15 @@
 //! PTX inside binaries and listings.
 
+mod archives;
 mod build;
 mod cuobjdump;
 mod damage;
+mod embedded;
+mod machine_code;
 
 use build::*;
 use object::BinaryFormat;
-use ptx_tree::container::{self, Error};
+use ptx_tree_container::{self as container, Container, Error};
 
 /// Each member's name and text.
 fn read(bytes: &[u8]) -> Vec<(String, Result<Vec<u8>, Error>)> {
@@ -15,6 +18,18 @@ fn read(bytes: &[u8]) -> Vec<(String, Result<Vec<u8>, Error>)> {
         .iter()
         .map(|member| (member.name().into(), member.contents().map(Into::into)))
         .collect()
+}
+
+/// What is said of the code that has no PTX.
+fn unread(bytes: &[u8], archs: &[&str]) -> Vec<String> {
+    let archs = Vec::from_iter(archs.iter().map(|&arch| arch.to_owned()));
+    let container = Container::open(bytes, &archs).unwrap().unwrap();
+    let said = |it: &container::Unread| format!("{} {it}", it.file).trim().to_owned();
+    container.unread.iter().map(said).collect()
+}
+
+fn names(bytes: &[u8]) -> Vec<String> {
+    read(bytes).into_iter().map(|(name, _)| name).collect()
 }
 
 fn whole(name: &str, arch: u32) -> (String, Result<Vec<u8>, Error>) {

@@ -1,7 +1,10 @@
 //! Writes small fatbins, object files and archives.
 
-use object::write::Object;
-use object::{Architecture, BinaryFormat, Endianness, SectionKind};
+use object::write::{Object, Symbol, SymbolSection};
+use object::{
+    Architecture, BinaryFormat, Endianness, SectionKind, SymbolFlags, SymbolKind, SymbolScope,
+};
+use std::io::{Cursor, Write};
 
 pub const PLAIN: u64 = 0;
 pub const LZ4: u64 = 0x2000;
@@ -109,4 +112,72 @@ pub fn archive(files: &[(&str, &[u8])]) -> Vec<u8> {
         archive.resize(archive.len().next_multiple_of(2), b'\n');
     }
     archive
+}
+
+/// Machine code with these functions, and perhaps the text that `-lineinfo` adds.
+pub fn cubin(arch: u8, functions: &[&str], ptx: Option<&[u8]>) -> Vec<u8> {
+    let mut file = Object::new(BinaryFormat::Elf, Architecture::X86_64, Endianness::Little);
+    let code = file.add_section(Vec::new(), ".text".into(), SectionKind::Text);
+    for name in functions {
+        file.add_symbol(Symbol {
+            name: name.as_bytes().into(),
+            value: 0,
+            size: 0,
+            kind: SymbolKind::Text,
+            scope: SymbolScope::Dynamic,
+            weak: false,
+            section: SymbolSection::Section(code),
+            flags: SymbolFlags::None,
+        });
+    }
+    if let Some(ptx) = ptx {
+        let section = file.add_section(Vec::new(), ".nv_debug_ptx_txt".into(), SectionKind::Other);
+        let lines = Vec::from_iter(ptx.iter().map(|&byte| if byte == b'\n' { 0 } else { byte }));
+        file.append_section_data(section, &lines, 1);
+    }
+    let mut bytes = file.write().unwrap();
+    put(&mut bytes, 18, &[190, 0]);
+    put(&mut bytes, 48, &[arch]);
+    bytes
+}
+
+/// What clang's offload packager writes for one image.
+pub fn offload(version: u64, triple: &str, image: &[u8]) -> Vec<u8> {
+    let (entries, strings) = (
+        if version == 1 { 40 } else { 1 },
+        format!("triple\0{triple}\0"),
+    );
+    let (start, size) = (96 + strings.len() as u64, image.len() as u64);
+    let header = [0xAD10_FF10 | version << 32, start + size, 32, entries];
+    let words = header
+        .into_iter()
+        .chain([0, 72, 1, start, size, 96, 103, 0]);
+    let bytes = words.flat_map(u64::to_le_bytes).chain(strings.bytes());
+    bytes.chain(image.iter().copied()).collect()
+}
+
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+pub fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, data) in files {
+        zip.start_file(*name, zip::write::SimpleFileOptions::default())
+            .unwrap();
+        zip.write_all(data).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+pub fn tar(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut tar = tar::Builder::new(Vec::new());
+    for (name, data) in files {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(data.len() as u64);
+        tar.append_data(&mut header, name, *data).unwrap();
+    }
+    tar.into_inner().unwrap()
 }

@@ -1,6 +1,6 @@
 //! Damage is reported, and hides no module that is whole.
 
-use ptx_tree::container::{self, Error, MAX_DECOMPRESSED};
+use ptx_tree_container::{self as container, Error, MAX_DECOMPRESSED};
 
 use super::build::*;
 use super::{listing, read};
@@ -132,7 +132,18 @@ fn random_damage_never_panics_or_spoils_the_files_around_it() {
         ptx(90, ZSTD),
     ]);
     let sound = fatbin(&[ptx(70, ZSTD)]);
-    let seeds = [elf(&data), pe(*b".nv_fatb", &data), listing().into(), data];
+    let code = cubin(80, &["k"], Some(&module(80)));
+    let strings = [&module(80)[..], &code, &offload(2, "nvptx64", &data)].concat();
+    let seeds = [
+        elf(&data),
+        pe(*b".nv_fatb", &data),
+        listing().into(),
+        object(object::BinaryFormat::Elf, ".rodata", &strings),
+        zip(&[("k.so", &elf(&data))]),
+        gzip(&tar(&[("k.cubin", &code)])),
+        code,
+        data,
+    ];
     let mut random = fastrand::Rng::with_seed(5);
     for round in 0..8000 {
         let mut file = seeds[round % seeds.len()].clone();

@@ -1,3 +1,0 @@
-//! `--expect`
-
-pub use ptx_tree::find::Expected;

@@ -1,0 +1,79 @@
+//! Whether a rewrite broke anything.
+
+use super::{Edit, Refusal};
+use foldhash::HashMap;
+use ptx_tree_check::{Code, Finding, Options, Severity, check};
+use ptx_tree_records::Module;
+
+pub(super) fn adds_no_error(old: &Module<'_>, new: &str, edits: &[Edit]) -> Result<(), Refusal> {
+    let new_errors = errors(&Module::parse(new));
+    if new_errors.is_empty() {
+        return Ok(());
+    }
+    // An error is an old one if its statement had one of that kind.
+    let statement = |offset| {
+        old.statement_at(offset)
+            .map_or(offset, |it| it.span().start)
+    };
+    let mut known = HashMap::<_, usize>::default();
+    for error in errors(old).iter().filter(|it| it.code != Code::Limit) {
+        for offset in places(error) {
+            *known.entry((error.code, statement(offset))).or_default() += 1;
+        }
+    }
+    let map = OffsetMap::new(old.text(), edits);
+    for error in &new_errors {
+        for offset in places(error).map(|offset| map.original(offset)) {
+            match known.get_mut(&(error.code, statement(offset))) {
+                Some(left @ 1..) => *left -= 1,
+                _ => {
+                    let message = format!("the result would have a new error: {}", error.message);
+                    return Err(Refusal { offset, message });
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+fn errors(module: &Module<'_>) -> Vec<Finding> {
+    let mut findings = check(module, &Options::default());
+    findings.retain(|finding| finding.severity == Severity::Error);
+    findings
+}
+
+fn places(error: &Finding) -> impl Iterator<Item = u32> {
+    std::iter::once(&error.span)
+        .chain(&error.copies)
+        .map(|span| span.start)
+}
+
+/// Leads from the new text back to the old.
+struct OffsetMap<'a> {
+    edits: &'a [Edit],
+    /// Where each edit's text starts and ends in the new text.
+    written: Vec<(u32, u32)>,
+}
+
+impl<'a> OffsetMap<'a> {
+    fn new(old: &str, edits: &'a [Edit]) -> Self {
+        let written = edits.iter().scan((0, 0), |(old_end, new_end), edit| {
+            let start = *new_end + (edit.span.start - *old_end);
+            (*old_end, *new_end) = (edit.span.end, start + edit.length(old) as u32);
+            Some((start, *new_end))
+        });
+        let written = written.collect();
+        Self { edits, written }
+    }
+
+    /// What an edit wrote leads to the start of what it replaced.
+    fn original(&self, offset: u32) -> u32 {
+        let after = self.written.partition_point(|&(start, _)| start <= offset);
+        let Some(index) = after.checked_sub(1) else {
+            return offset;
+        };
+        let replaced = self.edits[index].span;
+        (offset.checked_sub(self.written[index].1))
+            .map_or(replaced.start, |past| replaced.end + past)
+    }
+}
