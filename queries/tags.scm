@@ -2,7 +2,8 @@
 
 (alias_directive name: (identifier) @name) @definition.function
 
-(module (variable_declaration declarator: (declarator name: (_) @name) @definition.variable))
+; Only kinds that GitHub's code navigation has. A variable's name is a constant: its address.
+(module (variable_declaration declarator: (declarator name: (_) @name) @definition.constant))
 
 ; An indirect call names a list of targets or a prototype last.
 (instruction callee: (_) @name !targets) @reference.call

@@ -1,5 +1,5 @@
 //! Derives each editor's queries from `queries/` and `editors/captures.txt`, and checks that the
-//! committed copies are current. `UPDATE_EDITORS=1 cargo test editors` rewrites them.
+//! committed copies are current. `UPDATE_EDITORS=1 cargo test --workspace editors` rewrites them.
 
 use std::collections::HashMap;
 use std::fs;
@@ -148,7 +148,7 @@ fn derived_queries_are_current() {
         }
         assert!(
             read(&path) == text,
-            "{path} is stale: run `UPDATE_EDITORS=1 cargo test editors`"
+            "{path} is stale: run `UPDATE_EDITORS=1 cargo test --workspace editors`"
         );
     }
 }
@@ -171,4 +171,17 @@ fn every_editor_has_a_name_for_every_highlight() {
 fn the_brackets_query_of_zed_compiles() {
     let brackets = compile(&read("editors/zed/languages/ptx/brackets.scm"));
     assert_eq!(brackets.capture_names(), ["open", "close"]);
+}
+
+/// <https://github.com/github/code-navigation#tags-query>
+#[test]
+fn the_tags_query_uses_only_kinds_that_github_has() {
+    let tags = compile(tree_sitter_ptx::TAGS_QUERY);
+    let wanted = [
+        "name",
+        "definition.function",
+        "definition.constant",
+        "reference.call",
+    ];
+    assert_eq!(tags.capture_names(), wanted);
 }

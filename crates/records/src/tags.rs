@@ -88,7 +88,11 @@ fn shape_tags(context: &mut TagsContext, statement: Node<'_>) -> Vec<ShapeTag> {
         .filter_map(|tag| {
             Some(ShapeTag {
                 token: sample.token_at(tag.name_range.start)?,
-                kind: CONFIGURATION.syntax_type_name(tag.syntax_type_id),
+                kind: match CONFIGURATION.syntax_type_name(tag.syntax_type_id) {
+                    // The query has to make do with GitHub's kinds.
+                    "constant" => "variable",
+                    kind => kind,
+                },
                 role: match tag.is_definition {
                     true if is_prototype => TagRole::Declaration,
                     true => TagRole::Definition,

@@ -67,13 +67,20 @@ fn assert_same_as_stock(folder: &Path) {
             .map(|tag| {
                 (
                     tag.name_range,
-                    tags.syntax_type_name(tag.syntax_type_id),
+                    tags.syntax_type_name(tag.syntax_type_id)
+                        .replace("constant", "variable"),
                     tag.is_definition,
                 )
             })
             .collect();
         let ours: Vec<_> = (module.tags().iter())
-            .map(|tag| (tag.span.range(), tag.kind, tag.role != TagRole::Reference))
+            .map(|tag| {
+                (
+                    tag.span.range(),
+                    tag.kind.to_owned(),
+                    tag.role != TagRole::Reference,
+                )
+            })
             .collect();
         assert_eq!(ours, stock, "{path:?}");
     }
