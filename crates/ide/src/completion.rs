@@ -1,6 +1,7 @@
 //! What could be typed next.
 
 use super::hover::declaration_text;
+use super::unfinished::Unfinished;
 use ptx_isa_table::directive::{Availability, Keyword, Place};
 use ptx_isa_table::{self as isa, Opcode, SpecialRegister, StateSpace, Target, Type};
 use ptx_tree_records::{Declaration, Span};
@@ -50,12 +51,13 @@ pub(super) fn at<'m>(
     visible: impl Iterator<Item = Declaration<'m>>,
 ) -> Completions {
     let before = &text[..text.floor_char_boundary(offset as usize)];
-    let line = before.rsplit('\n').next().unwrap_or_default();
-    let statement = line.rsplit(';').next().unwrap_or_default();
     let is_word = |c: char| c.is_ascii_alphanumeric() || "_$%.:".contains(c);
-    let (earlier, word) = statement.split_at(statement.trim_end_matches(is_word).len());
-    let is_prefix = |word: &&str| *word == "{" || word.starts_with('@') || word.ends_with(':');
-    let first_word = earlier.split_whitespace().find(|word| !is_prefix(word));
+    let (earlier, word) = before.split_at(before.trim_end_matches(is_word).len());
+    let statement = Unfinished::at_end_of(earlier);
+    let first_word = statement.as_ref().and_then(|statement| {
+        let continued = || statement.instruction().filter(|it| it.wants_operand());
+        (statement.first_word_of_line()).or_else(|| Some(continued()?.mnemonic))
+    });
     let (head, typed) = word.split_at(word.rfind('.').unwrap_or(0));
 
     let mut choices = Vec::new();
@@ -69,7 +71,7 @@ pub(super) fn at<'m>(
         }
     };
     let in_guard = earlier.ends_with(['@', '!']);
-    if line.contains("//") || line.matches('"').count() % 2 == 1 {
+    if statement.is_none() {
         // In a comment or a string.
     } else if typed.starts_with('.') && first_word.unwrap_or(word).starts_with('.') {
         // Within a statement, `.b32` is a type rather than a list of data.

@@ -86,12 +86,23 @@ impl Document {
     /// What to show for the word at `offset`.
     pub fn hover(&mut self, offset: u32) -> Option<Hover> {
         self.focus(offset, |focus| {
+            if let Some(hover) = hover::keyword_at(focus.module, offset - focus.origin) {
+                let span = focus.outward(hover.span);
+                return Some(Hover { span, ..hover });
+            }
             let word = Word::at(focus.module, offset - focus.origin)?;
             let declaration = focus.resolve(word).map(|(declaration, _)| declaration);
             Some(Hover {
                 span: focus.outward(word.node.span()),
                 markdown: hover::describe(word, declaration)?,
             })
+        })
+    }
+
+    /// Whether the word at `offset` is an opcode or a modifier.
+    pub(crate) fn is_mnemonic(&mut self, offset: u32) -> bool {
+        self.focus(offset, |focus| {
+            Word::at(focus.module, offset - focus.origin).is_some_and(hover::is_mnemonic)
         })
     }
 

@@ -8,10 +8,9 @@ use ptx_tree_records::{
 use ptx_tree_syntax::{Field, Kind, Node};
 
 /// A readable form of one word.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hint {
     /// The word.
-    #[serde(skip)]
     pub span: Span,
     /// What is spelled out.
     pub kind: HintKind,

@@ -3,8 +3,9 @@
 use super::hints::{self, Hint, HintKind};
 use super::markdown::code_block;
 use super::occurrence::Word;
-use ptx_isa_table::{self as isa, FormExplanation, SpecialRegister};
-use ptx_tree_records::{Constant, Declaration, Instruction, Span};
+use ptx_isa_table::directive::Keyword;
+use ptx_isa_table::{self as isa, FormExplanation, SpecialRegister, Type};
+use ptx_tree_records::{Constant, Declaration, Instruction, Module, Span};
 use ptx_tree_syntax::{Field, Kind, Node};
 
 /// Declarations are cut to this length; a table can be megabytes.
@@ -17,6 +18,35 @@ pub struct Hover {
     pub span: Span,
     /// The description. Text from the module stands only in code blocks.
     pub markdown: String,
+}
+
+/// For a directive, or a word that is part of one.
+pub(super) fn keyword_at(module: &Module<'_>, offset: u32) -> Option<Hover> {
+    let item = module.item(
+        module
+            .items_before(offset.saturating_add(1))
+            .checked_sub(1)?,
+    );
+    let token = item
+        .node()
+        .tokens()
+        .find(|token| token.span().contains(offset))?;
+    let is_name = token.kind().is_name() && item.kind() != Kind::TargetDirective;
+    if is_name || item.kind() == Kind::Instruction {
+        return None;
+    }
+    let markdown = if token.kind() == Kind::Type && item.kind() != Kind::DataDirective {
+        let ty = Type::ALL
+            .iter()
+            .find(|ty| token.text().strip_prefix('.') == Some(ty.name()))?;
+        format!("{}\n\n{}", code_block("ptx", token.text()), ty.summary())
+    } else {
+        let keyword = Keyword::from_name(token.text())?;
+        let (syntax, needs) = (code_block("ptx", keyword.syntax()), keyword.requirement());
+        format!("{syntax}\n\n{}\n\nNeeds {needs}.", keyword.summary())
+    };
+    let span = token.span();
+    Some(Hover { span, markdown })
 }
 
 pub(super) fn describe(word: Word<'_>, declaration: Option<Declaration<'_>>) -> Option<String> {
@@ -41,10 +71,9 @@ pub(super) fn describe(word: Word<'_>, declaration: Option<Declaration<'_>>) -> 
             );
         }
     }
-    let is_on_mnemonic = matches!(word.node.field(), Field::Opcode | Field::Modifier);
     let formula = instruction
         .and_then(hints::of_table)
-        .filter(|formula| is_on_mnemonic || formula.span.contains(word.node.span().start));
+        .filter(|formula| is_mnemonic(word) || formula.span.contains(word.node.span().start));
     let hints = [
         hints::of_token(word.node),
         formula,
@@ -53,6 +82,10 @@ pub(super) fn describe(word: Word<'_>, declaration: Option<Declaration<'_>>) -> 
     parts.extend(hints.iter().flatten().filter_map(describe_hint));
     parts.extend(instruction.and_then(|instruction| describe_operand(instruction, word.node)));
     (!parts.is_empty()).then(|| parts.join("\n\n"))
+}
+
+pub(super) fn is_mnemonic(word: Word<'_>) -> bool {
+    matches!(word.node.field(), Field::Opcode | Field::Modifier)
 }
 
 /// The matched form or, while the instruction is unfinished, the first that it could become.

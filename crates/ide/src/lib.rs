@@ -4,6 +4,7 @@
 mod calls;
 mod completion;
 mod document;
+mod facts;
 mod formula;
 mod hints;
 mod hover;

@@ -1,5 +1,6 @@
 //! What an open file holds.
 
+use super::module::ModuleFile;
 use super::{Files, Pending};
 use crate::{Completions, Document, Hover, Lines, Signatures};
 use ptx_tree_check::Finding;
@@ -28,43 +29,5 @@ pub(super) trait Content {
 }
 
 pub(super) fn open(_uri: &str, _language: &str, text: &str) -> Box<dyn Content> {
-    Box::new(Document::new(text.to_owned()))
-}
-
-impl Content for Document {
-    fn lines(&self) -> &Lines {
-        self.lines()
-    }
-
-    fn edit(&mut self, span: Span, text: &str) {
-        self.edit(span, text);
-    }
-
-    fn judge(&mut self, _uri: &str, _files: &mut dyn Files) -> Result<Judge, Pending> {
-        let Some(snapshot) = self.module().map(Document::snapshot) else {
-            return Ok(Box::new(Vec::new));
-        };
-        Ok(Box::new(move || snapshot.findings().to_vec()))
-    }
-
-    fn hover(&mut self, offset: u32) -> Option<Hover> {
-        self.module()?.hover(offset)
-    }
-
-    fn completions(&mut self, offset: u32) -> Option<Completions> {
-        Some(self.module()?.completions(offset))
-    }
-
-    fn signatures(&mut self, offset: u32) -> Option<Signatures> {
-        self.module()?.signatures(offset)
-    }
-
-    fn module(&mut self) -> Option<&mut Document> {
-        (!is_xml(self.lines().chars())).then_some(self)
-    }
-}
-
-/// PreTeXt's books are `.ptx` files too.
-pub(super) fn is_xml(mut text: impl Iterator<Item = char>) -> bool {
-    text.find(|&c| !c.is_whitespace() && c != '\u{FEFF}') == Some('<')
+    Box::new(ModuleFile::new(text))
 }

@@ -6,12 +6,14 @@ use super::sync::OpenFile;
 use super::{Action, Client, Files, Pending, Phase, Server, Workspace, convert};
 use crate::Lines;
 use gen_lsp_types as lsp;
-use ptx_tree_check::{Finding, Fix, Severity};
+use ptx_tree_check::{Code, Finding, Fix, Severity};
+use ptx_tree_records::Span;
 use serde_json::json;
 use std::sync::{Arc, LazyLock};
 
 /// Editors slow down under more, and no one reads that many.
 const MAX_DIAGNOSTICS: usize = 1000;
+const MAX_COPIES_NAMED: usize = 8;
 
 /// The command behind a fix, for clients whose code actions cannot carry an edit.
 pub(super) const APPLY_FIX: &str = "ptxq.applyFix";
@@ -73,13 +75,7 @@ impl Server {
         let Some(file) = self.workspace.open.get(&uri).filter(is_current) else {
             return;
         };
-        let mut shown = Vec::from_iter(findings.iter());
-        if shown.len() > MAX_DIAGNOSTICS {
-            shown.sort_by_key(|finding| finding.severity);
-            shown.truncate(MAX_DIAGNOSTICS);
-        }
-        let convert = |finding| diagnostic(&self.client, &uri, file.content.lines(), finding);
-        let diagnostics = Vec::from_iter(shown.into_iter().map(convert));
+        let diagnostics = diagnostics(&self.client, &uri, file.content.lines(), &findings);
         let parameters = json!({"uri": uri, "version": file.version, "diagnostics": diagnostics});
         self.notify("textDocument/publishDiagnostics", parameters);
     }
@@ -96,24 +92,76 @@ impl Server {
     }
 }
 
+/// A mistake is marked in each of its places; the copies of a lint's finding are only named.
+fn diagnostics(
+    client: &Client,
+    uri: &str,
+    lines: &Lines,
+    findings: &[Finding],
+) -> Vec<lsp::Diagnostic> {
+    let mut shown = Vec::from_iter(findings.iter().map(|finding| (finding, None)));
+    if shown.len() > MAX_DIAGNOSTICS {
+        shown.sort_by_key(|(finding, _)| finding.severity);
+    }
+    let mistakes = findings.iter().filter(|finding| !is_lint(finding));
+    shown.extend(mistakes.flat_map(|it| it.copies.iter().map(move |&copy| (it, Some(copy)))));
+    let convert = |(finding, copy): (&Finding, Option<Span>)| {
+        let first = diagnostic(client, uri, lines, finding);
+        let Some(copy) = copy else {
+            return first;
+        };
+        lsp::Diagnostic {
+            range: convert::range(lines, copy),
+            message: format!(
+                "as on line {}: {}",
+                first.range.start.line + 1,
+                finding.message
+            )
+            .into(),
+            ..first
+        }
+    };
+    shown
+        .into_iter()
+        .take(MAX_DIAGNOSTICS)
+        .map(convert)
+        .collect()
+}
+
+fn is_lint(finding: &Finding) -> bool {
+    matches!(finding.code, Code::Lint(_))
+}
+
 fn diagnostic(client: &Client, uri: &str, lines: &Lines, finding: &Finding) -> lsp::Diagnostic {
     let mut message = vec![finding.message.clone()];
+    message.extend(
+        finding
+            .notes
+            .iter()
+            .map(|note| format!("{}: {}", note.label, note.text)),
+    );
     message.extend(finding.help.clone());
-    let mut related_information = None;
-    if let Some(related) = &finding.related {
-        let location = convert::location(uri, lines, related.span);
-        if client.related_information {
-            let message = related.message.clone();
-            related_information = Some(vec![lsp::DiagnosticRelatedInformation {
+    let source = finding.source.as_ref().map(|frames| frames.own());
+    message.extend(source.map(|frame| format!("from {}:{}", frame.file, frame.line)));
+    let related = finding
+        .related
+        .iter()
+        .map(|related| (related.span, related.message.as_str()));
+    let copies = finding
+        .copies
+        .iter()
+        .filter(|_| is_lint(finding))
+        .take(MAX_COPIES_NAMED);
+    let places = related.chain(copies.map(|&copy| (copy, "also here")));
+    let mut related = Vec::new();
+    for (span, text) in places {
+        let location = convert::location(uri, lines, span);
+        match client.related_information {
+            true => related.push(lsp::DiagnosticRelatedInformation::new(
                 location,
-                message,
-            }]);
-        } else {
-            message.push(format!(
-                "line {}: {}",
-                location.range.start.line + 1,
-                related.message
-            ));
+                text.into(),
+            )),
+            false => message.push(format!("line {}: {text}", location.range.start.line + 1)),
         }
     }
     lsp::Diagnostic {
@@ -125,7 +173,7 @@ fn diagnostic(client: &Client, uri: &str, lines: &Lines, finding: &Finding) -> l
         code: Some(finding.code.to_string().into()),
         source: Some("ptxq".into()),
         message: message.join("\n").into(),
-        related_information,
+        related_information: Some(related).filter(|related| !related.is_empty()),
         ..lsp::Diagnostic::default()
     }
 }

@@ -39,12 +39,20 @@ fn encode(class: TokenClass) -> (u32, u32) {
     }
 }
 
+fn is_name(class: TokenClass) -> bool {
+    use TokenClass::{Function, Label, Parameter, Register, Special, Variable};
+    matches!(
+        class,
+        Register | Special | Variable | Parameter | Function | Label
+    )
+}
+
 #[derive(serde::Serialize)]
 struct Tokens {
     data: Vec<u32>,
 }
 
-pub(super) fn tokens(workspace: &mut Workspace, _: &Client, request: &Parameters) -> Answer {
+pub(super) fn tokens(workspace: &mut Workspace, client: &Client, request: &Parameters) -> Answer {
     let snapshot = workspace.document(request)?.snapshot();
     let range = request.get::<Option<Range>>("range")?;
     let within = range.map_or(crate::EVERYTHING, |range| {
@@ -54,7 +62,8 @@ pub(super) fn tokens(workspace: &mut Workspace, _: &Client, request: &Parameters
     let width = |text: &str| text.encode_utf16().count() as u32;
     let mut data = Vec::new();
     let mut previous = 0;
-    for (span, class) in crate::classify(&snapshot.module, within) {
+    let words = crate::classify(&snapshot.module, within);
+    for (span, class) in words.filter(|&(_, class)| !client.has_own_colours || is_name(class)) {
         let (token_type, modifiers) = encode(class);
         let mut start = span.start as usize;
         // Not every client takes a token of several lines.

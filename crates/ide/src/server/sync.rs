@@ -5,9 +5,12 @@ use super::rpc::{Failure, Parameters};
 use super::workspace::Symbols;
 use super::{Action, Server, TYPING_PAUSE, content, convert};
 use gen_lsp_types::{LspErrorCodes, Range};
+use ptx_tree_lint::Config;
 use ptx_tree_records::Span;
 use serde::Deserialize;
 use serde_json::{Value, json};
+
+const FILES_CHANGED: &str = "workspace/didChangeWatchedFiles";
 
 pub(super) struct OpenFile {
     pub version: i32,
@@ -45,6 +48,22 @@ impl Server {
                     let none = json!({"uri": uri, "diagnostics": []});
                     self.notify("textDocument/publishDiagnostics", none);
                 }
+            }
+            "initialized" if self.client.watches_files => {
+                let watchers =
+                    json!({"watchers": [{"globPattern": format!("**/{}", Config::FILE_NAME)}]});
+                let watch =
+                    json!({"id": "settings", "method": FILES_CHANGED, "registerOptions": watchers});
+                self.ask(
+                    "client/registerCapability",
+                    json!({"registrations": [watch]}),
+                );
+            }
+            FILES_CHANGED => {
+                for file in self.workspace.open.values_mut() {
+                    (file.findings, file.needs_check) = (None, true);
+                }
+                self.start_checks();
             }
             "workspace/didChangeWorkspaceFolders" => {
                 self.change_folders(&note.0["event"]["added"], &note.0["event"]["removed"]);

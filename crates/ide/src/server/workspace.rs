@@ -1,6 +1,6 @@
 //! The open files, and the other modules in the client's folders.
 
-use super::content::is_xml;
+use super::module::is_xml;
 use super::rpc::{Failure, Parameters};
 use super::sync::OpenFile;
 use super::{convert, uri};

@@ -101,3 +101,14 @@ fn signature_help_gives_the_meaning_of_an_operand_and_its_parts() {
         ["p:", "q:"]
     );
 }
+
+#[test]
+fn completion_goes_on_in_the_later_lines_of_an_instruction() {
+    let mut editor = Editor::open(&BODY.replace(
+        "CURSOR",
+        "call.uni\n  _Z\n  add.u32 %r1,\n  %r\n  /* a\n mo */",
+    ));
+    assert_eq!(editor.choices("uni\n  _Z|"), ["_Z3addif"]);
+    assert_eq!(editor.choices(",\n  %r|")[..2], ["%r0", "%r1"]);
+    assert_eq!(editor.choices(" mo| */"), [""; 0]);
+}

@@ -169,3 +169,17 @@ fn formatting_follows_the_options_and_the_line_ends() {
             .starts_with("line 2 does not parse")
     );
 }
+
+#[test]
+fn a_client_with_colours_of_its_own_gets_only_the_names() {
+    let mut editor = Editor::able_to(
+        json!({"textDocument": {"semanticTokens": {"augmentsSyntaxTokens": true}}}),
+    )
+    .0;
+    editor.show(URI, "top: bra.uni top; // again");
+    let labels = [[0, 0, 3, 10, 0], [0, 13, 3, 10, 0]];
+    assert_eq!(
+        editor.answer("semanticTokens/full", "|")["data"],
+        json!(labels.concat())
+    );
+}

@@ -177,3 +177,22 @@ fn at_most_a_thousand_diagnostics_are_sent() {
     ));
     assert_eq!(editor.diagnostics().as_array().unwrap().len(), 1000);
 }
+
+#[test]
+fn hover_explains_directives_and_their_words() {
+    let mut editor = Editor::open(
+        &MODULE
+            .replace("sm_80", "sm_80, debug")
+            .replace("data)", "data) .reqntid 64"),
+    );
+    for (place, start) in [
+        (".ver|sion", ".version major.minor"),
+        ("de|bug", "debug"),
+        (".req|ntid", ".reqntid nx"),
+        ("|.reg .f32", ".reg "),
+        (".reg .f|32", ".f32\n```\n\nA single-precision"),
+    ] {
+        let hover = editor.hover(place);
+        assert!(hover.starts_with(&format!("```ptx\n{start}")), "{hover}");
+    }
+}

@@ -2,6 +2,7 @@
 
 use crate::output::{Output, Printer, complain, style};
 use crate::{Global, Status};
+use ptx_tree::ide::HintKind;
 use ptx_tree::isa::check::{Checker, Environment, Operand as Flat, Problem};
 use ptx_tree::isa::directive::Keyword;
 use ptx_tree::isa::{self, Explanation, FormExplanation, Requirement, SpecialRegister, Type};
@@ -11,7 +12,7 @@ use std::io;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A mnemonic (ld.global.nc.v4.f32), its start (cp.async), an instruction, a directive, a special register or the code of a lint
+    /// A mnemonic (ld.global.nc.v4.f32), its start (cp.async), an instruction, a directive, a special register, a mangled name, the bits of a float or the code of a lint
     instruction: String,
     /// Print a JSON line for each form
     #[arg(long)]
@@ -24,6 +25,14 @@ struct FormLine<'a> {
     complete: bool,
     #[serde(flatten)]
     form: &'a FormExplanation,
+    hints: &'a [Hint],
+}
+
+#[derive(serde::Serialize)]
+struct Hint {
+    word: String,
+    kind: HintKind,
+    text: String,
 }
 
 #[derive(serde::Serialize)]
@@ -54,8 +63,13 @@ impl Args {
             find_register(text).map(|it| Printer::once(global, |out| self.print_register(out, it)))
         } else if let Some(keyword) = find_keyword(text).transpose() {
             keyword.map(|it| Printer::once(global, |out| self.print_keyword(out, it)))
+        } else if let Some(hint) = find_hints(&format!("mov {text};")).pop_if(|it| it.word == text)
+        {
+            Ok(Printer::once(global, |out| self.print_hint(out, &hint)))
         } else {
-            find_forms(text).map(|it| Printer::once(global, |out| self.print_forms(out, &it)))
+            let hints = find_hints(&format!("{};", text.trim_end_matches(';')));
+            find_forms(text)
+                .map(|it| Printer::once(global, |out| self.print_forms(out, &it, &hints)))
         };
         match found {
             Ok(printed) => Ok(printed.map(|()| Status::Success)?),
@@ -127,7 +141,20 @@ impl Args {
         table(out, &[["needs".to_owned(), line.requirement.to_string()]])
     }
 
-    fn print_forms(&self, out: &mut Output<'_>, explanation: &Explanation) -> io::Result<()> {
+    fn print_hint(&self, out: &mut Output<'_>, hint: &Hint) -> io::Result<()> {
+        if self.json {
+            out.json(hint)?;
+            return out.end_line();
+        }
+        heading(out, &hint.word, &hint.text)
+    }
+
+    fn print_forms(
+        &self,
+        out: &mut Output<'_>,
+        explanation: &Explanation,
+        hints: &[Hint],
+    ) -> io::Result<()> {
         let Explanation {
             mnemonic,
             is_complete,
@@ -139,6 +166,7 @@ impl Args {
                     mnemonic,
                     complete: *is_complete,
                     form,
+                    hints,
                 })?;
                 out.end_line()?;
                 continue;
@@ -152,6 +180,13 @@ impl Args {
                 heading(out, form.syntax, form.summary)?;
                 table(out, &overview(form))?;
             }
+        }
+        if !self.json && !hints.is_empty() {
+            out.end_line()?;
+            table(
+                out,
+                &Vec::from_iter(hints.iter().map(|it| [it.word.clone(), it.text.clone()])),
+            )?;
         }
         Ok(())
     }
@@ -169,6 +204,17 @@ fn find_lint(code: &str) -> Result<&'static Lint, Vec<String>> {
             None => format!("unknown lint `{code}`; `ptxq lint --list` shows them"),
         }]
     })
+}
+
+/// What an editor would show beside the words of `statement`.
+fn find_hints(statement: &str) -> Vec<Hint> {
+    let module = Module::parse(statement);
+    let hints = ptx_tree::ide::hints(&module, (0..statement.len()).into()).map(|hint| Hint {
+        word: statement[hint.span.range()].to_owned(),
+        kind: hint.kind,
+        text: hint.text,
+    });
+    hints.collect()
 }
 
 fn find_register(text: &str) -> Result<SpecialRegister, Vec<String>> {

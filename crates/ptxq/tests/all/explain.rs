@@ -100,3 +100,15 @@ fn what_has_no_form_is_a_failure_with_advice() {
         assert!(outcome.stderr.contains(advice), "{}", outcome.stderr);
     }
 }
+
+#[test]
+fn hints_are_those_of_the_editor() {
+    let json = |text| ptxq(&["explain", "--json", text]).json_lines().remove(0);
+    let hint = |word, kind, text| serde_json::json!({"word": word, "kind": kind, "text": text});
+    assert_eq!(json("_Z4stepi"), hint("_Z4stepi", "name", "step(int)"));
+    let hints = json("add.f32 a, b, 0fBF000000;")["hints"].take();
+    assert_eq!(
+        hints,
+        serde_json::json!([hint("0fBF000000", "value", "-0.5")])
+    );
+}
