@@ -1,0 +1,3 @@
+module tree-sitter-ptx
+
+go 1.22
