@@ -6,7 +6,7 @@ const dsl = [
 ];
 
 export default [
-  {ignores: ['target/', '.tools/', 'build/']},
+  {ignores: ['target/', '.tools/', 'build/', 'editors/vscode/']},
   js.configs.recommended,
   {rules: {'no-unused-vars': ['error', {argsIgnorePattern: '^_$'}]}},
   {

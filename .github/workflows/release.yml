@@ -16,12 +16,13 @@ jobs:
     strategy:
       matrix:
         include:
-          # An older Ubuntu links an older glibc, so its binary runs on more systems.
-          - {os: ubuntu-22.04, target: x86_64-unknown-linux-gnu}
-          - {os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu}
+          # The container has glibc 2.31, so its binary runs on older systems than the runner's would.
+          - {os: ubuntu-24.04, container: "rust:1.91-bullseye", target: x86_64-unknown-linux-gnu}
+          - {os: ubuntu-24.04-arm, container: "rust:1.91-bullseye", target: aarch64-unknown-linux-gnu}
           - {os: macos-latest, target: aarch64-apple-darwin}
           - {os: windows-latest, target: x86_64-pc-windows-msvc}
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     steps:
       - uses: actions/checkout@v5
       - run: scripts/archive "ptxq-$GITHUB_REF_NAME-${{ matrix.target }}"
@@ -30,8 +31,26 @@ jobs:
           name: ${{ matrix.target }}
           path: ptxq-*.tar.gz
 
+  wasm:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - run: scripts/test-vscode all
+      - run: mv editors/vscode/ptx.vsix "ptx-$GITHUB_REF_NAME.vsix" && npm pack
+      - uses: actions/upload-artifact@v4
+        with:
+          name: wasm
+          path: |
+            ptx-*.vsix
+            tree-sitter-ptx-*.tgz
+            tree-sitter-ptx.wasm
+
   publish:
-    needs: build
+    needs: [build, wasm]
     runs-on: ubuntu-latest
     permissions:
       contents: write
@@ -39,8 +58,8 @@ jobs:
       - uses: actions/download-artifact@v5
         with:
           merge-multiple: true
-      - run: sha256sum ptxq-*.tar.gz > SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag ptxq-*.tar.gz SHA256SUMS
+      - run: sha256sum -- * > ../SHA256SUMS && mv ../SHA256SUMS .
+      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag -- *
         env:
           GH_REPO: ${{ github.repository }}
           GH_TOKEN: ${{ github.token }}

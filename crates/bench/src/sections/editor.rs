@@ -1,12 +1,14 @@
 //! How soon an editor has its answers.
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use crate::generate::middle_instruction;
+use crate::job::Job;
 use crate::lsp::{self, Client};
 use crate::measure::{Outcome, Run, Sample};
 use crate::report::{self, Metric, Report};
@@ -15,6 +17,8 @@ use crate::work::Work;
 
 /// A fast typist's pace, at which the server may still be checking the previous edit.
 const BETWEEN_KEYSTROKES: Duration = Duration::from_millis(100);
+
+const OPENED_BYTES: usize = 1_000_000;
 
 /// Each request, and whether a keystroke comes right before it.
 const REQUESTS: [(&str, bool); 4] = [
@@ -77,7 +81,64 @@ pub fn responsiveness(setup: &Setup, report: &mut Report) -> Result<()> {
         ]);
     }
     report::table(["Language server", "Wall"], rows);
+    first_diagnostics(setup, report)
+}
+
+/// The extension's server against the native one, each in a new process for each round.
+fn first_diagnostics(setup: &Setup, report: &mut Report) -> Result<()> {
+    let cub = setup.cub_text()?;
+    let head = &cub[..cub.floor_char_boundary(OPENED_BYTES)];
+    let text = &head[..head.rfind("\n}\n").context("no function")? + "\n}\n".len()];
+    let extension = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../editors/vscode");
+    let node = match extension.join("dist/server.wasm").exists() {
+        true => Ok("node".into()),
+        false => Err("`npm run build` has not been run in editors/vscode".to_owned()),
+    };
+    let wasm = Job::new("the wasm server in Node", node).arg(extension.join("test/stdio.mjs"));
+    let runs = [setup.ptxq(&["lsp"]), wasm].map(|server| Run {
+        outcome: match server.words() {
+            Err(reason) => Outcome::Skipped(reason.into()),
+            Ok(words) => time_opening(words, text, setup.rounds)
+                .unwrap_or_else(|error| Outcome::Failed(error.to_string())),
+        },
+        name: server.name,
+    });
+    let rows = runs
+        .iter()
+        .map(|run| vec![run.name.clone(), Metric::Wall.cell(run)]);
+    report::table(
+        [
+            "From opening the first 1 MB of cub.ptx to its diagnostics",
+            "Wall",
+        ],
+        rows,
+    );
+    report.within(
+        "First diagnostics from wasm",
+        Metric::Wall,
+        &runs[1],
+        5.0,
+        &runs[0],
+    );
     Ok(())
+}
+
+fn time_opening(server: &[OsString], text: &str, rounds: u32) -> Result<Outcome> {
+    let mut samples = Vec::new();
+    for _ in 0..rounds {
+        let mut client = Client::start(server)?;
+        let start = Instant::now();
+        client.notify("textDocument/didOpen", lsp::did_open(text))?;
+        client.await_first_diagnostics()?;
+        let wall = start.elapsed().as_secs_f64();
+        samples.push(Sample {
+            wall,
+            ..Sample::default()
+        });
+    }
+    Sample::median(&samples)
+        .map(Outcome::Measured)
+        .context("no rounds")
 }
 
 fn time_requests(server: &[OsString], text: &str, rounds: u32) -> Result<Vec<Outcome>> {
