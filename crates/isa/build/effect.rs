@@ -103,13 +103,7 @@ impl FormCompiler<'_> {
 
     /// Whether the line ends in `if .a|.b`, and the head offers neither.
     fn lacks_modifiers_of(&self, line: &Line) -> bool {
-        let guard = line
-            .tokens
-            .iter()
-            .skip_while(|it| **it != Token::Word("if".into()));
-        let mut guard = guard.skip(1).peekable();
-        guard.peek().is_some()
-            && guard.all(|token| match token {
+        !line.guard().is_empty() && line.guard().iter().all(|token| match token {
                 Token::Modifier(modifier) => !modifier.contains('<') && !self.offers(modifier),
                 _ => *token == Token::Mark("|"),
             })

@@ -11,11 +11,15 @@ const MAX_OPERANDS: usize = 16;
 
 const SPACES: [&str; 5] = [".const", ".global", ".local", ".param", ".shared"];
 
-struct Slot {
+pub fn is_space(modifier: &str) -> bool {
+    SPACES.contains(&modifier.split("::").next().unwrap_or(modifier))
+}
+
+pub struct Slot {
     /// `$type`, or the modifier itself for a slot of one literal.
-    name: String,
-    members: Vec<Member>,
-    optional: bool,
+    pub name: String,
+    pub members: Vec<Member>,
+    pub optional: bool,
     /// Slots that share a number above zero keep their order.
     order: u8,
 }
@@ -24,7 +28,7 @@ pub struct FormCompiler<'a> {
     pub scope: &'a Scope,
     pub out: &'a mut Output,
     pub operands: Vec<Mention>,
-    slots: Vec<Slot>,
+    pub slots: Vec<Slot>,
     ignored: Vec<Code>,
     counted_by: Code,
     full_addresses: bool,
@@ -97,14 +101,16 @@ impl FormCompiler<'_> {
             self.ignored.extend_from_slice(words);
         }
         let ignored = self.out.list("Word", self.ignored.clone());
+        let syntax = syntax(&head.line.text);
+        let view = self.add_to_view(opcode, name_parts, head, &syntax)?;
         let form = format!(
-            "Form{{opcode:Opcode::{},family:Family::{},syntax:{},summary:{},\
+            "Form{{opcode:Opcode::{},family:Family::{},view:{view},syntax:{},summary:{},\
              name_parts:{name_parts},slots:{slots},parameters:{parameters},rules:{rules},\
              effects:{effects},ignored:{ignored},moves:{moves},counted_by:{},full_addresses:{},\
              word_addresses:{}}}",
             variant(opcode),
             variant(head.family),
-            self.out.text(&syntax(&head.line.text)),
+            self.out.text(&syntax),
             self.out.text(head.summary),
             self.counted_by,
             self.full_addresses,
@@ -138,7 +144,7 @@ impl FormCompiler<'_> {
             let first = members[0].modifier.as_str();
             let order = match first {
                 _ if self.out.is_type(first) => 1,
-                _ if SPACES.contains(&first.split("::").next().unwrap_or(first)) => 2,
+                _ if is_space(first) => 2,
                 ".row" | ".col" => 3,
                 _ => 0,
             };

@@ -8,6 +8,7 @@ mod operand;
 mod output;
 mod scope;
 mod tokens;
+mod view;
 
 use std::path::Path;
 use std::{env, fs};
@@ -33,9 +34,10 @@ const DECLARATIONS: [&str; 8] = [
 fn main() {
     println!("cargo::rerun-if-changed=table");
     let folder = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
-    match compile() {
-        Ok(out) => {
+    match compile().and_then(|out| Ok((view::generate(&out.views)?, out))) {
+        Ok((views, out)) => {
             let write = |name, text| fs::write(Path::new(&folder).join(name), text).unwrap();
+            write("views.rs", views);
             write("enums.rs", out.enums());
             write("directives.rs", out.directive_enums());
             write("arrays.rs", out.arrays());

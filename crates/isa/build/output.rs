@@ -58,6 +58,7 @@ pub struct Output {
     pub types: Vec<(String, TypeRow)>,
     pub keywords: Vec<Entry>,
     pub features: Vec<Entry>,
+    pub views: Vec<crate::view::View>,
     pub families: BTreeSet<String>,
     /// Each target's name, expression and lowest version.
     pub targets: Vec<(String, Code, Code)>,

@@ -22,6 +22,7 @@ struct Layer {
     operands: HashMap<String, Vec<Line>>,
     numbers: HashMap<String, Vec<Line>>,
     effects: Vec<Line>,
+    view_lines: Vec<Line>,
 }
 
 #[derive(Clone, Default)]
@@ -79,6 +80,10 @@ impl Scope {
         self.layers.iter().rev().flat_map(|layer| &layer.effects)
     }
 
+    pub fn view_lines(&self) -> impl Iterator<Item = &Line> {
+        self.layers.iter().flat_map(|layer| &layer.view_lines)
+    }
+
     pub fn open(&mut self) {
         self.layers.push(Layer::default());
     }
@@ -103,6 +108,10 @@ impl Scope {
         }
         if EFFECT_WORDS.iter().any(|word| line.starts_with(word)) {
             self.innermost().effects.push(line.clone());
+            return Ok(());
+        }
+        if line.starts_with("view") {
+            self.innermost().view_lines.push(line.clone());
             return Ok(());
         }
         line.read(|cursor| match cursor.0 {

@@ -48,6 +48,15 @@ impl Line {
         format!("{}: {problem}", self.place)
     }
 
+    /// The condition after its `if`, if it has one.
+    pub fn guard(&self) -> &[Token] {
+        let mut cursor = Cursor(&self.tokens);
+        while !cursor.take("if") && cursor.next().is_some() {}
+        match cursor.0 {
+            [condition @ .., Token::Quoted(_)] | condition => condition,
+        }
+    }
+
     pub fn starts_with(&self, word: &str) -> bool {
         Cursor(&self.tokens).take(word)
     }

@@ -1,7 +1,7 @@
 //! Finds the modifiers that may follow an unfinished mnemonic.
 
 use crate::binding::{Binding, Filling};
-use crate::explain::{meaning, split};
+use crate::explain::meaning;
 use crate::matcher::match_form;
 use crate::rules::SlotSet;
 use crate::table::Rule;
@@ -24,7 +24,7 @@ pub struct Completion {
 /// assert_eq!(next, [".u16", ".u32", ".s16", ".s32"]);
 /// ```
 pub fn complete(mnemonic: &str) -> Vec<Completion> {
-    let decoded = split(mnemonic.strip_suffix('.').unwrap_or(mnemonic));
+    let decoded = Decoded::from_mnemonic(mnemonic.strip_suffix('.').unwrap_or(mnemonic), &[]);
     let mut completions: Vec<Completion> = Vec::new();
     let mut modifiers = decoded.modifiers().to_vec();
     for start in beginnings(&decoded) {

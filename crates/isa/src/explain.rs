@@ -90,7 +90,7 @@ pub struct OperandExplanation {
 /// assert_eq!(explanation.forms[0].operands[0].accepts, "a `.s64` register");
 /// ```
 pub fn explain(mnemonic: &str) -> Result<Explanation, Vec<Problem>> {
-    let decoded = split(mnemonic);
+    let decoded = Decoded::from_mnemonic(mnemonic, &[]);
     let matches = decoded.opcode().forms().iter();
     let matches = matches.filter_map(|form| match_form(form, decoded.modifiers(), None, 1));
     let mut forms: Vec<_> = matches.map(|found| explain_form(&found.binding)).collect();
@@ -114,20 +114,6 @@ impl Decoded {
         let found = self.nearest.as_ref().filter(|found| found.mnemonic_fits)?;
         Some(explain_form(&found.binding))
     }
-}
-
-/// Decodes dotted words that stand without operands.
-pub(crate) fn split(mnemonic: &str) -> Decoded {
-    let mut starts = mnemonic
-        .match_indices('.')
-        .map(|(start, _)| start)
-        .chain([mnemonic.len()]);
-    let mut start = starts.next().unwrap_or_default();
-    let opcode = &mnemonic[..start];
-    let modifiers: Vec<_> = starts
-        .map(|end| &mnemonic[std::mem::replace(&mut start, end)..end])
-        .collect();
-    Decoded::new(opcode, &modifiers, &[])
 }
 
 /// What the slot is for, then what the modifier is.

@@ -35,6 +35,8 @@ mod rules;
 mod special;
 mod table;
 mod target;
+#[doc(hidden)]
+pub mod view;
 
 pub use complete::{Completion, complete};
 pub use decoded::{Decoded, OperandShape};

@@ -94,6 +94,8 @@ impl Word {
 pub struct Form {
     pub(crate) opcode: Opcode,
     pub(crate) family: Family,
+    /// The number of its typed view, and its rank among the forms of that.
+    pub(crate) view: (u16, u8),
     syntax: Text,
     summary: Text,
     /// How many of the slots belong to the name, and so cannot move.

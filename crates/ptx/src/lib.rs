@@ -36,6 +36,8 @@
 //! | Read a file's bytes, or the PTX inside a library | [`Source`], [`container`] |
 //! | Find a name's declaration, or an instruction's source line | [`Name::resolve`], [`Location`] |
 //! | Find the inline assembly of CUDA, Python and Rust sources | [`hosts`] |
+//! | Match on instructions, each with a type of its own | [`typed`] |
+//! | Make a module | [`build`] |
 //! | Look up forms, targets and versions | [`isa`] |
 //! | Get basic blocks, loops and the call graph | [`flow`] |
 //! | Search by instruction pattern or by tree-sitter query | [`find`], [`query`] |
@@ -48,6 +50,9 @@ pub use ptx_isa_table as isa;
 #[cfg(feature = "analysis")]
 #[doc(inline)]
 pub use ptx_tree_analysis::*;
+#[cfg(feature = "build")]
+#[doc(inline)]
+pub use ptx_tree_build as build;
 #[cfg(feature = "check")]
 #[doc(inline)]
 pub use ptx_tree_check as check;

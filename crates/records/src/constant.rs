@@ -1,7 +1,7 @@
 //! Constant expressions, evaluated as ptxas does.
 
 use crate::Span;
-use ptx_isa_table::Type;
+use ptx_isa_table::{Type, check};
 use ptx_tree_syntax::{Field, Kind, Node};
 
 const WARP_SIZE: i64 = 32;
@@ -293,5 +293,17 @@ impl Constant {
             _ => return Err(ConstantErrorKind::IntegerOnly),
         };
         Ok(Self::Signed(truth.into()))
+    }
+}
+
+impl From<Constant> for check::Operand {
+    #[inline]
+    fn from(constant: Constant) -> Self {
+        match constant {
+            Constant::Signed(value) => Self::Integer(value),
+            Constant::Unsigned(value) => Self::Integer(value as i64),
+            Constant::Single(_) => Self::Float { bits: 32 },
+            Constant::Double(_) => Self::Float { bits: 64 },
+        }
     }
 }

@@ -108,7 +108,7 @@ impl OwnFact {
         fact!("rounding" as "rounding", words_of!(Rounding), |it| Some(Word(it.rounding()?.name()))),
         fact!("comparison" as "comparison", words_of!(Comparison), |it| Some(Word(it.comparison()?.name()))),
         fact!("order" as "memory_order", words_of!(MemoryOrder), |it| Some(Word(it.memory_order()?.name()))),
-        fact!("scope" as "scope", words_of!(Scope), |it| Some(Word(it.decoded().scope()?.name()))),
+        fact!("scope" as "scope", words_of!(Scope), |it| Some(Word(it.memory_scope()?.name()))),
         fact!("cache" as "cache_operator", words_of!(CacheOperator), |it| Some(Word(it.cache_operator()?.name()))),
         fact!("shape" as "shape", FactKind::Text, |it| it.shape().map(FactValue::Shape)),
         fact!("generic", FactKind::Flag, |it| Some(Flag(it.is_generic()))),

@@ -60,7 +60,6 @@ fn declares_percent_symbol(node: Node<'_>) -> bool {
 impl InstructionFacts {
     fn of(node: Node<'_>) -> Self {
         let mut mnemonic = String::with_capacity(32);
-        let mut ends = Vec::with_capacity(8);
         let (mut operands, mut shapes) = (Vec::with_capacity(4), Vec::with_capacity(4));
         let mut guarded = false;
         for part in node.named_children() {
@@ -69,7 +68,6 @@ impl InstructionFacts {
                 Field::Opcode | Field::Modifier => {
                     // Blanks may precede a modifier's `::`.
                     mnemonic.extend(part.text().split_ascii_whitespace());
-                    ends.push(mnemonic.len());
                 }
                 _ => {
                     operands.push(part.index());
@@ -77,21 +75,7 @@ impl InstructionFacts {
                 }
             }
         }
-        // The number of a constant bank, in `.const[2]`, is no part of the modifier's name.
-        let modifiers: Vec<_> = (ends.windows(2).map(|pair| &mnemonic[pair[0]..pair[1]]))
-            .map(|modifier| {
-                if modifier.ends_with(']') {
-                    ".const"
-                } else {
-                    modifier
-                }
-            })
-            .collect();
-        let decoded = Decoded::new(
-            &mnemonic[..ends.first().copied().unwrap_or(0)],
-            &modifiers,
-            &shapes,
-        );
+        let decoded = Decoded::from_mnemonic(&mnemonic, &shapes);
         Self {
             mnemonic,
             decoded,
@@ -101,7 +85,7 @@ impl InstructionFacts {
     }
 }
 
-fn operand_shape(node: Node<'_>) -> OperandShape {
+pub(super) fn operand_shape(node: Node<'_>) -> OperandShape {
     let parts = || node.named_children().count();
     match node.kind() {
         Kind::Address | Kind::ArrayElement => OperandShape::Address(1),
@@ -295,7 +279,7 @@ impl<'m> Instruction<'m> {
         Location::of(self.item)
     }
 
-    /// The names that are visible here.
+    /// The names that are visible here. For `.gpu` and its kin, see [`Decoded::memory_scope`].
     #[inline]
     pub fn scope(self) -> Scope<'m> {
         Scope::at(self.item)

@@ -27,6 +27,8 @@ mod select;
 mod statement;
 #[cfg(feature = "tags")]
 mod tags;
+#[cfg(feature = "typed")]
+pub mod typed;
 mod variable;
 pub mod wire;
 
@@ -60,6 +62,8 @@ pub use ptx_tree_syntax::{Locator, Position, Source, Span, line_at};
 pub use select::{SelectError, Selector};
 #[cfg(feature = "tags")]
 pub use tags::{Tag, TagRole};
+#[cfg(feature = "typed")]
+pub use typed::Typed;
 
 use ptx_tree_syntax::Node;
 

@@ -1,7 +1,7 @@
 //! Operands.
 
 use super::{Constant, Item, Name, Referent};
-use ptx_isa_table::SpecialRegister;
+use ptx_isa_table::{OperandShape, SpecialRegister};
 use ptx_tree_syntax::{Field, Kind, Node};
 
 /// An operand, or a part of one. [`Operand::kind`] says what it is.
@@ -132,6 +132,12 @@ impl<'m> Operand<'m> {
         }
     }
 
+    /// The statement that it is in.
+    #[inline]
+    pub fn item(self) -> Item<'m> {
+        self.item
+    }
+
     /// Its syntax node.
     #[inline]
     pub fn syntax(self) -> Node<'m> {
@@ -151,6 +157,11 @@ impl<'m> Operand<'m> {
             });
         }
         self.classify(node).unwrap_or(OperandKind::Unevaluated)
+    }
+
+    /// Its syntax, as far as that chooses among an instruction's forms.
+    pub fn shape(self) -> OperandShape {
+        crate::instruction::operand_shape(self.syntax())
     }
 
     /// The items of a vector, handle, list or pair. Other operands have none.

@@ -26,7 +26,7 @@ fn modifiers_are_typed_whatever_their_order() {
         assert_eq!(load.types(), [Type::F32]);
         assert_eq!(load.space(), Some(StateSpace::Shared));
         assert_eq!(load.memory_order(), Some(MemoryOrder::Acquire));
-        assert_eq!(load.scope(), Some(Scope::Gpu));
+        assert_eq!(load.memory_scope(), Some(Scope::Gpu));
         assert_eq!((load.vector(), load.bits_moved()), (Some(4), Some(128)));
         assert!(load.form().is_some() && !load.is_generic());
     }

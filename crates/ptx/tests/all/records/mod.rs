@@ -6,6 +6,7 @@ mod declarations;
 mod instructions;
 mod printing;
 mod scopes;
+mod typed;
 
 use ptx_tree::{Instruction, Module};
 
