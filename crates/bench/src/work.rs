@@ -4,10 +4,11 @@ use std::hint::black_box;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use ptx_tree::Parser;
+use ptx_tree::build::ModuleBuilder;
 use ptx_tree::find::Search;
 use ptx_tree::query::Query;
 use ptx_tree::stats::Counter;
+use ptx_tree::{Parser, Typed};
 use tree_sitter::{InputEdit, Point, Tree};
 
 use crate::generate::middle_instruction;
@@ -18,6 +19,8 @@ pub const PATTERN: &str = "ld.global";
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Work {
     Records,
+    Typed,
+    Rebuild,
     Stats,
     Find,
     Query,
@@ -30,6 +33,8 @@ impl Work {
         let text = std::fs::read_to_string(file)?;
         match self {
             Self::Records => ptx_bench::report(|| visit_records(&text)),
+            Self::Typed => ptx_bench::report(|| visit_typed(&text)),
+            Self::Rebuild => ptx_bench::report(|| rebuild(&text)),
             Self::Stats => ptx_bench::report(|| gather_stats(&text)),
             Self::Find => ptx_bench::report(|| find(&text)),
             Self::Query => ptx_bench::report(|| count_matches(&text)),
@@ -62,6 +67,27 @@ fn visit_records(text: &str) -> Result<usize> {
         count += 1;
     }
     Ok(count)
+}
+
+fn visit_typed(text: &str) -> Result<usize> {
+    let mut count = 0;
+    for instruction in parse(text)?.instructions() {
+        match black_box(instruction.typed()) {
+            Typed::Ld(it) => _ = black_box((it.space(), it.ty(), it.d(), it.a())),
+            Typed::St(it) => _ = black_box((it.space(), it.ty(), it.a(), it.b())),
+            Typed::Mov(it) => _ = black_box((it.ty(), it.d(), it.a())),
+            Typed::Add(it) => _ = black_box((it.ty(), it.d(), it.a(), it.b())),
+            _ => {}
+        }
+        count += 1;
+    }
+    Ok(count)
+}
+
+fn rebuild(text: &str) -> Result<usize> {
+    let (parsed, mut module) = (parse(text)?, ModuleBuilder::default());
+    parsed.statements().try_for_each(|it| module.copy(it))?;
+    Ok(module.finish()?.len())
 }
 
 fn gather_stats(text: &str) -> Result<usize> {

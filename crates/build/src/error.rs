@@ -46,7 +46,10 @@ fn describe(text: &str, findings: &[Finding]) -> String {
     let mut locator = Locator::new(text);
     let describe = |finding: &Finding| {
         let line = locator.position(finding.span.start).line;
-        format!("line {line}: {}", with_help(&finding.message, finding.help.as_deref()))
+        format!(
+            "line {line}: {}",
+            with_help(&finding.message, finding.help.as_deref())
+        )
     };
     Vec::from_iter(findings.iter().map(describe)).join("\n")
 }

@@ -29,7 +29,9 @@ impl Forms {
     pub fn note(&mut self, directive: &DirectiveKind<'_>) {
         match directive {
             DirectiveKind::Version(version) => self.change_header(|it| it.version = Some(*version)),
-            DirectiveKind::AddressSize(bits) => self.change_header(|it| it.address_size = Some(*bits)),
+            DirectiveKind::AddressSize(bits) => {
+                self.change_header(|it| it.address_size = Some(*bits))
+            }
             DirectiveKind::Target(words) => {
                 let target = words.iter().rev().find_map(|word| word.parse().ok());
                 self.change_header(|it| it.target = target.or(it.target));
@@ -39,8 +41,17 @@ impl Forms {
     }
 
     /// The instruction's text, if it is valid.
-    pub fn instruction(&mut self, guard: Option<&Operand<'_>>, mnemonic: &str, operands: &[Operand<'_>]) -> Result<String> {
-        if let Some(flaw) = guard.into_iter().chain(operands).find_map(|it| it.flaw.clone()) {
+    pub fn instruction(
+        &mut self,
+        guard: Option<&Operand<'_>>,
+        mnemonic: &str,
+        operands: &[Operand<'_>],
+    ) -> Result<String> {
+        if let Some(flaw) = guard
+            .into_iter()
+            .chain(operands)
+            .find_map(|it| it.flaw.clone())
+        {
             return Err(flaw);
         }
         let mut text = guard.map_or_else(String::new, |guard| format!("@{} ", guard.text));
@@ -53,19 +64,30 @@ impl Forms {
         let wrong_guard = guard.filter(|guard| !may_be_predicate(guard));
         let wrong_guard = wrong_guard.map(|_| "a guard must be a `.pred` register".to_owned());
         match wrong_guard.or_else(|| self.objection(mnemonic, operands)) {
-            Some(reason) => Err(Error::Instruction { text: names::settle(&text), reason }),
+            Some(reason) => Err(Error::Instruction {
+                text: names::settle(&text),
+                reason,
+            }),
             None => Ok(text),
         }
     }
 
     fn objection(&mut self, mnemonic: &str, operands: &[Operand<'_>]) -> Option<String> {
         if !mnemonic.bytes().all(|byte| byte.is_ascii_graphic()) {
-            return Some("a mnemonic is an opcode and its modifiers, such as `ld.global.f32`".to_owned());
+            return Some(
+                "a mnemonic is an opcode and its modifiers, such as `ld.global.f32`".to_owned(),
+            );
         }
-        let key = (mnemonic.to_owned(), operands.iter().map(|it| it.shape).collect());
+        let key = (
+            mnemonic.to_owned(),
+            operands.iter().map(|it| it.shape).collect(),
+        );
         let (checker, has_form) = self.checkers.entry(key).or_insert_with_key(|(_, shapes)| {
             let decoded = Decoded::from_mnemonic(mnemonic, shapes);
-            (Checker::new(&decoded, self.environment), decoded.form().is_some())
+            (
+                Checker::new(&decoded, self.environment),
+                decoded.form().is_some(),
+            )
         });
         let mut problems = checker.problems().to_vec();
         let flat = Vec::from_iter(operands.iter().flat_map(|it| it.flat.iter().copied()));
@@ -76,7 +98,10 @@ impl Forms {
             // What a copied operand names is unknown, so the checker lets it pass.
             None => {
                 let shapes = Vec::from_iter(operands.iter().map(|it| it.shape.to_string()));
-                Some(format!("no form of `{mnemonic}` takes operands of these kinds: {}", shapes.join(", ")))
+                Some(format!(
+                    "no form of `{mnemonic}` takes operands of these kinds: {}",
+                    shapes.join(", ")
+                ))
             }
         }
     }
@@ -86,7 +111,9 @@ fn may_be_predicate(guard: &Operand<'_>) -> bool {
     let is_plain = names::is_name(&guard.text.replace(names::FRESH, "").replacen('!', "", 1));
     is_plain
         && match guard.flat[..] {
-            [Flat::Name(name)] => matches!(name.symbol, flat::Symbol::Register { ty: Type::Pred, .. }),
+            [Flat::Name(name)] => {
+                matches!(name.symbol, flat::Symbol::Register { ty: Type::Pred, .. })
+            }
             _ => true,
         }
 }

@@ -47,9 +47,13 @@ impl ModuleBuilder {
     fn with_header(header: &Header<'_>) -> Self {
         let mut module = Self::default();
         module.forms.change_header(|it| {
-            (it.version, it.target, it.address_size) = (header.version, header.target(), header.address_size);
+            (it.version, it.target, it.address_size) =
+                (header.version, header.target(), header.address_size);
         });
-        header.to_string().lines().for_each(|line| module.line(line.to_owned()));
+        header
+            .to_string()
+            .lines()
+            .for_each(|line| module.line(line.to_owned()));
         module
     }
 
@@ -80,7 +84,12 @@ impl ModuleBuilder {
 
     /// Makes `alias`, a function without a body, another name for `function`.
     pub fn alias(&mut self, alias: &Symbol, function: &Symbol) {
-        self.line(format!("{} {}, {};", Keyword::Alias, alias.name, function.name));
+        self.line(format!(
+            "{} {}, {};",
+            Keyword::Alias,
+            alias.name,
+            function.name
+        ));
     }
 
     /// Starts a `.visible` kernel.
@@ -114,15 +123,21 @@ impl ModuleBuilder {
         if let Statement::Function(function) = statement {
             let mut draft = Draft::like(function)?;
             let mut body = FunctionBuilder::new(&mut draft, &mut self.forms);
-            let mut statements = function.body().into_iter().flat_map(|body| body.statements());
+            let mut statements = function
+                .body()
+                .into_iter()
+                .flat_map(|body| body.statements());
             statements.try_for_each(|statement| body.copy(statement))?;
             self.pieces.push(Piece::Function(draft));
             return Ok(());
         }
         if matches!(statement, Statement::Instruction(_) | Statement::Label(_)) {
-            return Err(Error::Misplaced("instructions and labels belong in a function".to_owned()));
+            return Err(Error::Misplaced(
+                "instructions and labels belong in a function".to_owned(),
+            ));
         }
-        self.pieces.extend(record::text(statement)?.map(Piece::Line));
+        self.pieces
+            .extend(record::text(statement)?.map(Piece::Line));
         if let Statement::Directive(directive) = statement {
             match directive.kind() {
                 DirectiveKind::File(file) => self.last_file = self.last_file.max(file.index),
@@ -137,7 +152,11 @@ impl ModuleBuilder {
         let text = self.to_string();
         let mut findings = check(&Module::parse(&text), &Options::default());
         findings.retain(|finding| finding.severity == Severity::Error);
-        if findings.is_empty() { Ok(text) } else { Err(Error::Refused { text, findings }) }
+        if findings.is_empty() {
+            Ok(text)
+        } else {
+            Err(Error::Refused { text, findings })
+        }
     }
 }
 
@@ -147,7 +166,9 @@ impl fmt::Display for ModuleBuilder {
         for piece in &self.pieces {
             match piece {
                 Piece::Line(line) => text.extend([line, "\n"]),
-                Piece::Function(draft) => draft.print(self.forms.environment().version, &mut text)?,
+                Piece::Function(draft) => {
+                    draft.print(self.forms.environment().version, &mut text)?
+                }
             }
         }
         f.write_str(&names::settle(&text))
@@ -156,6 +177,8 @@ impl fmt::Display for ModuleBuilder {
 
 impl fmt::Debug for ModuleBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("ModuleBuilder").field(&self.to_string()).finish()
+        f.debug_tuple("ModuleBuilder")
+            .field(&self.to_string())
+            .finish()
     }
 }

@@ -100,7 +100,10 @@ fn is_printable(letter: char) -> bool {
 }
 
 pub(crate) fn quoted(text: &str) -> Result<String> {
-    match text.chars().all(|letter| is_printable(letter) && letter != '"') {
+    match text
+        .chars()
+        .all(|letter| is_printable(letter) && letter != '"')
+    {
         true => Ok(format!("\"{text}\"")),
         false => Err(Error::String(text.to_owned())),
     }
@@ -112,7 +115,8 @@ pub(crate) fn comment_lines(text: &str) -> impl Iterator<Item = String> {
         true => letter.to_string(),
         false => letter.escape_default().to_string(),
     };
-    text.lines().map(move |line| format!("// {}", String::from_iter(line.chars().map(escape))))
+    text.lines()
+        .map(move |line| format!("// {}", String::from_iter(line.chars().map(escape))))
 }
 
 /// Spells the builder's own names so that they capture no other in `text`.

@@ -28,7 +28,13 @@ pub struct Operand<'f> {
 
 impl<'f> Operand<'f> {
     fn new(text: String, shape: OperandShape, flat: Flat) -> Self {
-        Self { text, shape, flat: vec![flat], flaw: None, function: PhantomData }
+        Self {
+            text,
+            shape,
+            flat: vec![flat],
+            flaw: None,
+            function: PhantomData,
+        }
     }
 
     fn named(text: String, meaning: flat::Symbol) -> Self {
@@ -55,33 +61,53 @@ impl<'f> Operand<'f> {
     pub fn vector(elements: impl IntoOperands<'f>) -> Self {
         let elements = elements.into_operands();
         let count = elements.len().try_into().unwrap_or(u16::MAX);
-        Self::group(["{", ", ", "}"], OperandShape::Vector(count), Flat::Vector(count), elements)
+        Self::group(
+            ["{", ", ", "}"],
+            OperandShape::Vector(count),
+            Flat::Vector(count),
+            elements,
+        )
     }
 
     /// `[a]`, or with several items a texture or tensor and its coordinates: `[map, {x, y}]`.
     pub fn address(items: impl IntoOperands<'f>) -> Self {
         let items = items.into_operands();
         let count = items.len().try_into().unwrap_or(u8::MAX);
-        let flat = Flat::Address { items: count, unified: false };
+        let flat = Flat::Address {
+            items: count,
+            unified: false,
+        };
         Self::group(["[", ", ", "]"], OperandShape::Address(count), flat, items)
     }
 
     /// The results or arguments of a call: `(a, b)`.
     pub fn list(items: impl IntoOperands<'f>) -> Self {
-        let mut list = Self::group(["(", ", ", ")"], OperandShape::List, Flat::List, items.into_operands());
+        let mut list = Self::group(
+            ["(", ", ", ")"],
+            OperandShape::List,
+            Flat::List,
+            items.into_operands(),
+        );
         list.flat.truncate(1);
         list
     }
 
     /// `d|p`
     pub fn pair(left: impl Into<Self>, right: impl Into<Self>) -> Self {
-        Self::group(["", "|", ""], OperandShape::Pair, Flat::Pair, vec![left.into(), right.into()])
+        Self::group(
+            ["", "|", ""],
+            OperandShape::Pair,
+            Flat::Pair,
+            vec![left.into(), right.into()],
+        )
     }
 
     /// `name+8`
     #[must_use]
     pub fn plus(self, offset: i64) -> Self {
-        self.decorated("", &format!("+{}", Constant::Signed(offset)), |name| name.suffix = Some(Suffix::Offset))
+        self.decorated("", &format!("+{}", Constant::Signed(offset)), |name| {
+            name.suffix = Some(Suffix::Offset)
+        })
     }
 
     /// `[name+8]`
@@ -96,9 +122,14 @@ impl<'f> Operand<'f> {
         let letters = selector.strip_prefix('.').unwrap_or_default();
         let is_word = letters.bytes().all(|byte| byte.is_ascii_alphanumeric());
         if !is_word || !letters.starts_with(char::is_alphabetic) {
-            self.flaw.get_or_insert(Error::Name(format!("{}{selector}", crate::names::settle(&self.text))));
+            self.flaw.get_or_insert(Error::Name(format!(
+                "{}{selector}",
+                crate::names::settle(&self.text)
+            )));
         }
-        self.decorated("", selector, |name| name.suffix = Some(Suffix::Selector(Selector::new(selector))))
+        self.decorated("", selector, |name| {
+            name.suffix = Some(Suffix::Selector(Selector::new(selector)))
+        })
     }
 
     /// `generic(name)`, for an initialiser.
@@ -141,7 +172,10 @@ prefix!(Not not "!" Not, Neg neg "-" Minus,);
 
 impl<'f> From<Register<'f>> for Operand<'f> {
     fn from(Register { ty, number, .. }: Register<'f>) -> Self {
-        Self::named(format!("{}{number}", Register::stem(ty)), flat::Symbol::Register { ty, lanes: 1 })
+        Self::named(
+            format!("{}{number}", Register::stem(ty)),
+            flat::Symbol::Register { ty, lanes: 1 },
+        )
     }
 }
 
@@ -161,15 +195,27 @@ impl From<&str> for Operand<'_> {
     fn from(text: &str) -> Self {
         let (name, selector) = text.split_at(text.find('.').unwrap_or(text.len()));
         let special = SpecialRegister::from_name(name).map(flat::Symbol::Special);
-        let mut operand = Self::new(name.to_owned(), OperandShape::Name, special.map_or(Flat::Unknown, Flat::name));
+        let mut operand = Self::new(
+            name.to_owned(),
+            OperandShape::Name,
+            special.map_or(Flat::Unknown, Flat::name),
+        );
         operand.flaw = (!is_name(name)).then(|| Error::Name(text.to_owned()));
-        if selector.is_empty() { operand } else { operand.select(selector) }
+        if selector.is_empty() {
+            operand
+        } else {
+            operand.select(selector)
+        }
     }
 }
 
 impl From<Constant> for Operand<'_> {
     fn from(constant: Constant) -> Self {
-        Self::new(constant.to_string(), OperandShape::Constant, constant.into())
+        Self::new(
+            constant.to_string(),
+            OperandShape::Constant,
+            constant.into(),
+        )
     }
 }
 
@@ -197,7 +243,10 @@ impl From<records::Operand<'_>> for Operand<'_> {
 impl From<records::Name<'_>> for Operand<'_> {
     fn from(name: records::Name<'_>) -> Self {
         // Its own module may have declared what is elsewhere a special register.
-        Self { flat: vec![Flat::Unknown], ..name.as_str().into() }
+        Self {
+            flat: vec![Flat::Unknown],
+            ..name.as_str().into()
+        }
     }
 }
 

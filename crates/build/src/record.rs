@@ -18,8 +18,14 @@ pub(crate) fn text(statement: Statement<'_>) -> Result<Option<String>> {
     let item = match statement {
         Statement::Trivia(_) => return Ok(None),
         Statement::Unparsed(node) => return Err(Error::Damaged(node.span())),
-        Statement::Block(_) => return Err(Error::Misplaced("a block belongs in a function".to_owned())),
-        Statement::Function(_) => return Err(Error::Misplaced("a function cannot stand in another".to_owned())),
+        Statement::Block(_) => {
+            return Err(Error::Misplaced("a block belongs in a function".to_owned()));
+        }
+        Statement::Function(_) => {
+            return Err(Error::Misplaced(
+                "a function cannot stand in another".to_owned(),
+            ));
+        }
         Statement::Instruction(it) => it.item(),
         Statement::Label(it) => it.item(),
         Statement::Variables(it) => it.item(),

@@ -69,7 +69,11 @@ impl Variable {
     /// Says where a kernel's parameter points, and how that is aligned.
     pub fn points_to(mut self, space: StateSpace, align: u64) -> Self {
         let (space, align) = (Some(space), Some(align));
-        self.pointer = Some(Pointer { space, opaque: None, align });
+        self.pointer = Some(Pointer {
+            space,
+            opaque: None,
+            align,
+        });
         self
     }
 
@@ -88,7 +92,10 @@ impl Variable {
     pub(crate) fn declaration(self, role: ParameterKind) -> Result<(String, Symbol)> {
         let Self { space, ty, .. } = self;
         let meaning = match space {
-            StateSpace::Reg => flat::Symbol::Register { ty, lanes: self.lanes.unwrap_or(1) },
+            StateSpace::Reg => flat::Symbol::Register {
+                ty,
+                lanes: self.lanes.unwrap_or(1),
+            },
             _ => flat::Symbol::Variable(flat::Variable {
                 space,
                 ty,

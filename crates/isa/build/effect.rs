@@ -103,7 +103,8 @@ impl FormCompiler<'_> {
 
     /// Whether the line ends in `if .a|.b`, and the head offers neither.
     fn lacks_modifiers_of(&self, line: &Line) -> bool {
-        !line.guard().is_empty() && line.guard().iter().all(|token| match token {
+        !line.guard().is_empty()
+            && line.guard().iter().all(|token| match token {
                 Token::Modifier(modifier) => !modifier.contains('<') && !self.offers(modifier),
                 _ => *token == Token::Mark("|"),
             })

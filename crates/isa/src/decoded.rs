@@ -94,16 +94,22 @@ impl Decoded {
 
     /// The same for words that are joined by their dots: `ld.global.f32`.
     pub fn from_mnemonic(mnemonic: &str, operands: &[OperandShape]) -> Self {
-        let mut ends = mnemonic.match_indices('.').map(|(at, _)| at).chain([mnemonic.len()]);
+        let mut ends = mnemonic
+            .match_indices('.')
+            .map(|(at, _)| at)
+            .chain([mnemonic.len()]);
         let mut start = ends.next().unwrap_or_default();
         let opcode = &mnemonic[..start];
         // The number of a constant bank, in `.const[2]`, is no part of the modifier's name.
         let is_bank = |word: &str| {
-            let number = word.strip_prefix(".const[").and_then(|it| it.strip_suffix(']'));
+            let number = word
+                .strip_prefix(".const[")
+                .and_then(|it| it.strip_suffix(']'));
             number.is_some_and(|it| !it.is_empty() && it.bytes().all(|byte| byte.is_ascii_digit()))
         };
         let words = ends.map(|end| &mnemonic[std::mem::replace(&mut start, end)..end]);
-        let modifiers = Vec::from_iter(words.map(|word| if is_bank(word) { ".const" } else { word }));
+        let modifiers =
+            Vec::from_iter(words.map(|word| if is_bank(word) { ".const" } else { word }));
         Self::new(opcode, &modifiers, operands)
     }
 

@@ -51,7 +51,10 @@ pub fn operand(decoded: &Decoded, paths: &[Path]) -> Option<(usize, Option<usize
             let Accept::Brackets(items) = case.accepts.first()? else {
                 return None;
             };
-            let present = items.iter().zip(0..).filter(|(item, _)| binding.case(item).is_some());
+            let present = items
+                .iter()
+                .zip(0..)
+                .filter(|(item, _)| binding.case(item).is_some());
             let is_full = present.clone().count() == usize::from(count);
             let mut written = present.filter(|(item, _)| is_full || !item.optional);
             Some(written.position(|(_, index)| index == wanted)?)

@@ -88,14 +88,16 @@ impl InstructionFacts {
 pub(super) fn operand_shape(node: Node<'_>) -> OperandShape {
     let parts = || node.named_children().count();
     match node.kind() {
-        Kind::Address | Kind::ArrayElement => OperandShape::Address(1),
+        Kind::Address => OperandShape::Address(1),
         Kind::HandleAddress => OperandShape::Address(parts().try_into().unwrap_or(u8::MAX)),
         Kind::Vector => OperandShape::Vector(parts().try_into().unwrap_or(u16::MAX)),
         Kind::Pair => OperandShape::Pair,
         Kind::Sink => OperandShape::Sink,
         Kind::ArgumentList => OperandShape::List,
         kind if kind.is_name() => OperandShape::Name,
-        Kind::Component | Kind::OffsetExpression | Kind::Negation => OperandShape::Name,
+        Kind::Component | Kind::OffsetExpression | Kind::ArrayElement | Kind::Negation => {
+            OperandShape::Name
+        }
         _ => OperandShape::Constant,
     }
 }

@@ -84,7 +84,10 @@ fn operand<'m>(instruction: Instruction<'m>, paths: &[Path]) -> Option<Operand<'
     let (index, part) = view::operand(&instruction, paths)?;
     let whole = instruction.operand_at(index)?;
     // Damage can take a side from a pair.
-    Some(part.and_then(|part| whole.parts().nth(part)).unwrap_or(whole))
+    Some(
+        part.and_then(|part| whole.parts().nth(part))
+            .unwrap_or(whole),
+    )
 }
 
 const MATCHED: &str = "the instruction matches a form, which requires this part";

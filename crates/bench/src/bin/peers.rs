@@ -14,8 +14,9 @@ fn main() -> Result<()> {
     let work = match name.as_str() {
         "ptxlint" => with_ptxlint,
         "ptx-syntax" => with_ptx_syntax,
+        "ptx-syntax-print" => print_with_ptx_syntax,
         "singe-ptx" => with_singe_ptx,
-        _ => bail!("the peers are ptxlint, ptx-syntax and singe-ptx"),
+        _ => bail!("the peers are ptxlint, ptx-syntax, ptx-syntax-print and singe-ptx"),
     };
     let text = std::fs::read_to_string(path)?;
     ptx_bench::report(|| work(&text))
@@ -51,6 +52,13 @@ fn with_ptx_syntax(text: &str) -> Result<usize> {
             _ => None,
         });
     Ok(bodies.flat_map(|body| &body.statements).map(visit).sum())
+}
+
+fn print_with_ptx_syntax(text: &str) -> Result<usize> {
+    use ptx_syntax::{PtxUnlexer, PtxUnparser};
+
+    let module = ptx_syntax::parse_ptx(text).map_err(|error| anyhow!("{error}"))?;
+    Ok(PtxUnlexer::to_string(&module.to_tokens_spaced())?.len())
 }
 
 fn with_singe_ptx(text: &str) -> Result<usize> {

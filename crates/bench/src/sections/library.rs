@@ -72,6 +72,46 @@ pub fn in_process(setup: &Setup, report: &mut Report) -> Result<()> {
             .chain(jobs.iter().map(|job| &*job.name)),
         rows,
     );
+    typed_and_rebuilt(setup, report)
+}
+
+/// ptx-syntax is the one peer that has a type for each instruction, and that prints.
+fn typed_and_rebuilt(setup: &Setup, report: &mut Report) -> Result<()> {
+    report::heading(
+        "Typed views and the builder",
+        "CPU time as above. `typed` parses, takes every instruction's view and reads the parts of \
+         each `ld`, `st`, `mov` and `add`. `rebuild` parses, copies every statement through the \
+         builder, prints, and checks the result; `ptx-syntax-print` parses and prints.",
+    );
+    let peer = |name| setup.tool("ptx-bench-peers").named(name).arg(name);
+    let jobs = [
+        setup.work(Work::Typed),
+        peer("ptx-syntax"),
+        setup.work(Work::Rebuild),
+        peer("ptx-syntax-print"),
+    ];
+    let mut rows = Vec::new();
+    for name in ["cub.ptx", "triton.ptx"] {
+        let runs = setup.measure(&jobs.clone().map(|job| job.in_process(&setup.input(name))))?;
+        let mut row = vec![name.to_owned()];
+        for [ours, peer] in runs.as_chunks().0 {
+            report.faster(
+                &format!("`{}` in process on {name}", ours.name),
+                Metric::Cpu,
+                ours,
+                LEAD,
+                peer,
+            );
+            row.extend([Metric::Cpu.cell_against(ours, peer), Metric::Cpu.cell(peer)]);
+        }
+        rows.push(row);
+    }
+    report::table(
+        ["Input"]
+            .into_iter()
+            .chain(jobs.iter().map(|job| &*job.name)),
+        rows,
+    );
     Ok(())
 }
 

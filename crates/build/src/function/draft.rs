@@ -48,7 +48,9 @@ impl Draft {
     pub fn like(function: Function<'_>) -> Result<Self> {
         record::ensure_whole(function.item().module, function.span())?;
         let signature = function.signature();
-        let pragmas = function.pragmas().map(|text| format!("{} \"{text}\";", Keyword::Pragma));
+        let pragmas = function
+            .pragmas()
+            .map(|text| format!("{} \"{text}\";", Keyword::Pragma));
         Ok(Self {
             linkage: function.linkage(),
             attributes: texts(function.attributes()),
@@ -67,7 +69,12 @@ impl Draft {
         }
         write!(out, ".{} ", self.kind)?;
         if !self.attributes.is_empty() {
-            write!(out, "{}({}) ", Keyword::Attribute, self.attributes.join(", "))?;
+            write!(
+                out,
+                "{}({}) ",
+                Keyword::Attribute,
+                self.attributes.join(", ")
+            )?;
         }
         if !self.results.is_empty() {
             write!(out, "({}) ", self.results.join(", "))?;
@@ -77,14 +84,21 @@ impl Draft {
         if !self.parameters.is_empty() || version.is_none_or(|it| it >= first_with_lists) {
             write!(out, "({})", self.parameters.join(", "))?;
         }
-        self.directives.iter().try_for_each(|directive| write!(out, " {directive}"))?;
+        self.directives
+            .iter()
+            .try_for_each(|directive| write!(out, " {directive}"))?;
         // Code that was added to a declaration is printed, so that it cannot be lost unseen.
         if self.is_declaration && self.body.is_empty() {
             return out.write_str(";\n");
         }
         out.push_str("\n{\n");
         for (&ty, count) in &self.registers {
-            writeln!(out, "{}.reg .{ty} {}<{count}>;", indentation(1), Register::stem(ty))?;
+            writeln!(
+                out,
+                "{}.reg .{ty} {}<{count}>;",
+                indentation(1),
+                Register::stem(ty)
+            )?;
         }
         writeln!(out, "{}}}", self.body)
     }

@@ -5,7 +5,9 @@ mod draft;
 pub(crate) use draft::Draft;
 
 use crate::forms::Forms;
-use crate::{Error, IntoOperands, Label, Operand, Register, Result, Symbol, Variable, names, record};
+use crate::{
+    Error, IntoOperands, Label, Operand, Register, Result, Symbol, Variable, names, record,
+};
 use ptx_isa_table::check::{self as flat, ParameterKind};
 use ptx_isa_table::directive::Keyword;
 use ptx_isa_table::{Type, TypeClass, Version};
@@ -22,7 +24,11 @@ pub struct FunctionBuilder<'f> {
 /// # The header
 impl<'f> FunctionBuilder<'f> {
     pub(crate) fn new(draft: &'f mut Draft, forms: &'f mut Forms) -> Self {
-        Self { draft, forms, depth: 1 }
+        Self {
+            draft,
+            forms,
+            depth: 1,
+        }
     }
 
     /// Its name, to call it by.
@@ -70,14 +76,20 @@ impl<'f> FunctionBuilder<'f> {
     /// Adds a directive such as [`Keyword::Maxntid`] to its header.
     pub fn directive(&mut self, keyword: Keyword, values: &[u32]) -> Result<()> {
         if !keyword.is_function_directive() {
-            return Err(Error::Misplaced(format!("`{keyword}` is not for a function's header")));
+            return Err(Error::Misplaced(format!(
+                "`{keyword}` is not for a function's header"
+            )));
         }
         if !keyword.values().contains(&values.len()) {
             let (syntax, count) = (keyword.syntax(), values.len());
-            return Err(Error::Misplaced(format!("`{syntax}` cannot take {count} values")));
+            return Err(Error::Misplaced(format!(
+                "`{syntax}` cannot take {count} values"
+            )));
         }
         let values = Vec::from_iter(values.iter().map(u32::to_string)).join(", ");
-        self.draft.directives.push(format!("{keyword} {values}").trim_end().to_owned());
+        self.draft
+            .directives
+            .push(format!("{keyword} {values}").trim_end().to_owned());
         Ok(())
     }
 }
@@ -97,10 +109,16 @@ impl<'f> FunctionBuilder<'f> {
     pub fn register(&mut self, ty: Type) -> Register<'f> {
         let holds = |it: &Type| it.class() == TypeClass::Bits && it.bits() >= ty.bits();
         let own = Type::DECLARABLE.contains(&ty).then_some(ty);
-        let ty = own.or_else(|| Type::DECLARABLE.into_iter().find(holds)).unwrap_or(ty);
+        let ty = own
+            .or_else(|| Type::DECLARABLE.into_iter().find(holds))
+            .unwrap_or(ty);
         let count = self.draft.registers.entry(ty).or_default();
         *count += 1;
-        Register { ty, number: *count - 1, function: PhantomData }
+        Register {
+            ty,
+            number: *count - 1,
+            function: PhantomData,
+        }
     }
 
     /// Declares a variable here: shared or local memory, a call's argument or a named register.
@@ -116,11 +134,21 @@ impl<'f> FunctionBuilder<'f> {
     }
 
     /// Adds an instruction that runs only where `guard`, such as `p` or `!p`, is true.
-    pub fn guarded(&mut self, guard: impl Into<Operand<'f>>, mnemonic: &str, operands: impl IntoOperands<'f>) -> Result<()> {
+    pub fn guarded(
+        &mut self,
+        guard: impl Into<Operand<'f>>,
+        mnemonic: &str,
+        operands: impl IntoOperands<'f>,
+    ) -> Result<()> {
         self.add(Some(guard.into()), mnemonic, &operands.into_operands())
     }
 
-    fn add(&mut self, guard: Option<Operand<'f>>, mnemonic: &str, operands: &[Operand<'f>]) -> Result<()> {
+    fn add(
+        &mut self,
+        guard: Option<Operand<'f>>,
+        mnemonic: &str,
+        operands: &[Operand<'f>],
+    ) -> Result<()> {
         let text = self.forms.instruction(guard.as_ref(), mnemonic, operands)?;
         self.line(&text);
         Ok(())
@@ -133,7 +161,11 @@ impl<'f> FunctionBuilder<'f> {
 
     fn fresh(&mut self, meaning: flat::Symbol) -> Label<'f> {
         self.draft.labels += 1;
-        Label { number: self.draft.labels - 1, meaning, function: PhantomData }
+        Label {
+            number: self.draft.labels - 1,
+            meaning,
+            function: PhantomData,
+        }
     }
 
     /// Puts a label before the next instruction.
@@ -155,7 +187,11 @@ impl<'f> FunctionBuilder<'f> {
     }
 
     /// Gives the signature for a call through a pointer.
-    pub fn call_prototype(&mut self, results: &[Variable], parameters: &[Variable]) -> Result<Label<'f>> {
+    pub fn call_prototype(
+        &mut self,
+        results: &[Variable],
+        parameters: &[Variable],
+    ) -> Result<Label<'f>> {
         let list = |variables: &[Variable]| {
             let text = |it: &Variable| Ok(it.clone().declaration(ParameterKind::Input)?.0);
             Ok(Result::<Vec<_>>::from_iter(variables.iter().map(text))?.join(", "))
@@ -188,7 +224,11 @@ impl<'f> FunctionBuilder<'f> {
 
     /// Gives the next instructions a place in a [file](crate::ModuleBuilder::file).
     pub fn location(&mut self, file: u64, line: u64, column: u64) {
-        self.line(&format!("{} {}", Keyword::Loc, SourcePosition { file, line, column }));
+        self.line(&format!(
+            "{} {}",
+            Keyword::Loc,
+            SourcePosition { file, line, column }
+        ));
     }
 
     /// Adds a `.pragma`, such as `nounroll`.
@@ -209,7 +249,9 @@ impl<'f> FunctionBuilder<'f> {
                 return self.block(|body| block.statements().try_for_each(|it| body.copy(it)));
             }
             // A newer version may have instructions that the table lacks.
-            Statement::Instruction(it) if self.forms.environment().version <= Some(Version::LATEST) => {
+            Statement::Instruction(it)
+                if self.forms.environment().version <= Some(Version::LATEST) =>
+            {
                 record::ensure_whole(it.item().module, it.span())?;
                 let operands = Vec::from_iter(it.operands().map(Operand::from));
                 return self.add(it.guard().map(Operand::from), it.mnemonic(), &operands);
@@ -217,7 +259,10 @@ impl<'f> FunctionBuilder<'f> {
             _ => {}
         }
         if let Some(text) = record::text(statement)? {
-            self.line_at(self.depth - usize::from(matches!(statement, Statement::Label(_))), &text);
+            self.line_at(
+                self.depth - usize::from(matches!(statement, Statement::Label(_))),
+                &text,
+            );
         }
         if let Statement::Directive(directive) = statement {
             self.forms.note(&directive.kind());
@@ -228,6 +273,8 @@ impl<'f> FunctionBuilder<'f> {
 
 impl std::fmt::Debug for FunctionBuilder<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_tuple("FunctionBuilder").field(&self.draft.symbol.name).finish()
+        f.debug_tuple("FunctionBuilder")
+            .field(&self.draft.symbol.name)
+            .finish()
     }
 }

@@ -79,7 +79,9 @@ fn saxpy() -> Result<String> {
 fn tour() -> Result<String> {
     let mut module = module();
     let file = module.file("tour.dsl")?;
-    let table = Variable::new(StateSpace::Const, Type::F64, "table").array(2).array(2);
+    let table = Variable::new(StateSpace::Const, Type::F64, "table")
+        .array(2)
+        .array(2);
     let rows = [[0.5f32, -1.0], [f32::INFINITY, 0.1]].map(Operand::vector);
     let table = module.declare(table.align(16).elements(rows))?;
     let pointer = Variable::new(StateSpace::Global, Type::U64, "pointer");
@@ -89,32 +91,62 @@ fn tour() -> Result<String> {
 
     let word = |name| Variable::parameter(Type::B32, name);
     let mut twice = module.function("twice")?;
-    let (output, input) = (twice.result(word("output"))?, twice.parameter(word("input"))?);
+    let (output, input) = (
+        twice.result(word("output"))?,
+        twice.parameter(word("input"))?,
+    );
     let value = twice.register(Type::S32);
     twice.instruction("ld.param.s32", (value, input.at(0)))?;
     twice.instruction("add.s32", (value, value, value))?;
     twice.instruction("st.param.s32", (output.at(0), value))?;
     let twice = twice.symbol();
     let mut double = module.function("double")?;
-    (double.result(word("output"))?, double.parameter(word("input"))?);
+    (
+        double.result(word("output"))?,
+        double.parameter(word("input"))?,
+    );
     double.without_body();
     let double = double.symbol();
     module.alias(&double, &twice);
 
     let mut k = module.kernel("tour")?;
     k.parameter(Variable::parameter(Type::U64, "out").points_to(StateSpace::Global, 16))?;
-    let (lane, half, took) = (k.register(Type::U32), k.register(Type::Bf16), k.register(Type::Pred));
-    let ([low, high], callee) = ([k.register(Type::F64), k.register(Type::F64)], k.register(Type::U64));
+    let (lane, half, took) = (
+        k.register(Type::U32),
+        k.register(Type::Bf16),
+        k.register(Type::Pred),
+    );
+    let ([low, high], callee) = (
+        [k.register(Type::F64), k.register(Type::F64)],
+        k.register(Type::U64),
+    );
     k.location(file, 7, 3);
-    k.instruction("ld.const.v2.f64", (Operand::vector([low, high]), table.at(16)))?;
-    k.instruction("shfl.sync.down.b32", (Operand::pair(lane, took), lane, 1, 31, u32::MAX))?;
-    k.instruction("mov.b32", [Operand::vector((half, Operand::sink())), lane.into()])?;
+    k.instruction(
+        "ld.const.v2.f64",
+        (Operand::vector([low, high]), table.at(16)),
+    )?;
+    k.instruction(
+        "shfl.sync.down.b32",
+        (Operand::pair(lane, took), lane, 1, 31, u32::MAX),
+    )?;
+    k.instruction(
+        "mov.b32",
+        [Operand::vector((half, Operand::sink())), lane.into()],
+    )?;
     k.instruction("mov.u64", (callee, &twice))?;
     let prototype = k.call_prototype(&[word("r")], &[word("a")])?;
     k.block(|k| {
         let (result, argument) = (k.declare(word("result"))?, k.declare(word("argument"))?);
         k.instruction("st.param.b32", (argument.at(0), lane))?;
-        k.instruction("call", (Operand::list([&result]), callee, Operand::list([&argument]), prototype))?;
+        k.instruction(
+            "call",
+            (
+                Operand::list([&result]),
+                callee,
+                Operand::list([&argument]),
+                prototype,
+            ),
+        )?;
         k.instruction("ld.param.b32", (lane, result.at(0)))
     })?;
     let cases = [k.label(), k.label()];

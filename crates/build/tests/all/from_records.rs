@@ -45,7 +45,9 @@ fn remake(statement: Statement<'_>, body: &mut FunctionBuilder<'_>) -> Result<()
             }
         }
         Statement::Label(label) => body.place_named(label.name()).map(drop),
-        Statement::Block(block) => body.block(|body| block.statements().try_for_each(|it| remake(it, body))),
+        Statement::Block(block) => {
+            body.block(|body| block.statements().try_for_each(|it| remake(it, body)))
+        }
         _ => body.copy(statement),
     }
 }
@@ -74,7 +76,8 @@ fn copied(parsed: &Module<'_>) -> Result<String> {
 /// Gives the rebuilt text, once copying whole statements has given the same.
 fn rebuild(accepted: &Accepted) -> String {
     let parsed = Module::parse(&accepted.text);
-    let [rebuilt, copied] = [rebuilt(&parsed), copied(&parsed)].map(|it| it.unwrap_or_else(|error| panic!("{error}")));
+    let [rebuilt, copied] =
+        [rebuilt(&parsed), copied(&parsed)].map(|it| it.unwrap_or_else(|error| panic!("{error}")));
     let differing = rebuilt.lines().zip(copied.lines()).find(|(a, b)| a != b);
     assert_eq!((differing, rebuilt.len()), (None, copied.len()));
     rebuilt
@@ -115,7 +118,11 @@ fn new_names_capture_none_that_is_copied() -> Result<()> {
     let (own, label) = (k.register(Type::U32), k.label());
     k.place(label);
     k.instruction("ld.param.u32", (own, extra.at(0)))?;
-    original.body().unwrap().statements().try_for_each(|it| k.copy(it))?;
+    original
+        .body()
+        .unwrap()
+        .statements()
+        .try_for_each(|it| k.copy(it))?;
     let expected = "\n.visible .entry k2(.param .u64 p, .param .u32 extra) .maxntid 64\n{
     .reg .u32 %_u32_<1>;\n$_L_0:\n    ld.param.u32 %_u32_0, [extra];
     .reg .b32 %u32_<2>;\n$L_0:\n    mov.u32 %u32_0, 16;\n}\n";
@@ -126,17 +133,33 @@ fn new_names_capture_none_that_is_copied() -> Result<()> {
 #[test]
 fn a_damaged_or_wrong_record_is_not_copied() {
     let copy = |from, to| copied(&Module::parse(KERNEL.replace(from, to)));
-    for (from, to) in [("1 << 4;", "1 <<;"), ("1 << 4;", "1"), (".u64 p", ".u64 p p"), ("64\n", "64 ???\n")] {
+    for (from, to) in [
+        ("1 << 4;", "1 <<;"),
+        ("1 << 4;", "1"),
+        (".u64 p", ".u64 p p"),
+        ("64\n", "64 ???\n"),
+    ] {
         assert!(matches!(copy(from, to), Err(Error::Damaged(_))), "{to}");
     }
     let unknown = copy("mov.u32", "move.u32").unwrap_err().to_string();
     assert!(unknown.contains("did you mean `mov`?"), "{unknown}");
-    let shapes = copy("%u32_0, 1 << 4", "[%u32_0], 1").unwrap_err().to_string();
-    assert!(shapes.ends_with("no form of `mov.u32` takes operands of these kinds: address, constant"), "{shapes}");
+    let shapes = copy("%u32_0, 1 << 4", "[%u32_0], 1")
+        .unwrap_err()
+        .to_string();
+    assert!(
+        shapes.ends_with("no form of `mov.u32` takes operands of these kinds: address, constant"),
+        "{shapes}"
+    );
 }
 
 #[test]
 fn a_newer_version_may_have_unknown_instructions() {
-    let text = KERNEL.replace("8.0", "12.0").replace("mov.u32", "teleport.u32");
-    assert!(copied(&Module::parse(text)).unwrap().contains("teleport.u32 %u32_0, 16;"));
+    let text = KERNEL
+        .replace("8.0", "12.0")
+        .replace("mov.u32", "teleport.u32");
+    assert!(
+        copied(&Module::parse(text))
+            .unwrap()
+            .contains("teleport.u32 %u32_0, 16;")
+    );
 }

@@ -43,9 +43,20 @@ struct Accessor {
 
 impl FormCompiler<'_> {
     /// Files the form under its view; gives that view's number and the form's rank in it.
-    pub fn add_to_view(&mut self, opcode: &str, name_parts: usize, head: &Head, syntax: &str) -> Result<Code> {
-        let parts = self.slots[..name_parts].iter().filter(|it| !it.optional && it.name.starts_with('.'));
-        let mut name: String = [opcode].into_iter().chain(parts.map(|it| &*it.name)).collect();
+    pub fn add_to_view(
+        &mut self,
+        opcode: &str,
+        name_parts: usize,
+        head: &Head,
+        syntax: &str,
+    ) -> Result<Code> {
+        let parts = self.slots[..name_parts]
+            .iter()
+            .filter(|it| !it.optional && it.name.starts_with('.'));
+        let mut name: String = [opcode]
+            .into_iter()
+            .chain(parts.map(|it| &*it.name))
+            .collect();
         let mut slots = self.slot_outlines(name_parts);
         for line in self.scope.view_lines() {
             line.read(|cursor| {
@@ -63,10 +74,16 @@ impl FormCompiler<'_> {
             operands: self.operand_outlines()?,
         };
         let views = &mut self.out.views;
-        let number = views.iter().position(|view| view.name == name).unwrap_or_else(|| {
-            views.push(View { name, forms: Vec::new() });
-            views.len() - 1
-        });
+        let number = views
+            .iter()
+            .position(|view| view.name == name)
+            .unwrap_or_else(|| {
+                views.push(View {
+                    name,
+                    forms: Vec::new(),
+                });
+                views.len() - 1
+            });
         views[number].forms.push(form);
         Ok(format!("({number},{})", views[number].forms.len() - 1))
     }
@@ -76,24 +93,48 @@ impl FormCompiler<'_> {
         let mut add = |name: &str, is_required: bool, path: String| -> Result<bool> {
             let is_unconditional = |case: &Line| match case.guard() {
                 [] => true,
-                [Token::Modifier(name)] => self.slots.iter().any(|it| !it.optional && it.name == *name),
+                [Token::Modifier(name)] => {
+                    self.slots.iter().any(|it| !it.optional && it.name == *name)
+                }
                 _ => false,
             };
-            let always_given = is_required && self.scope.operand(name)?.iter().any(is_unconditional);
+            let always_given =
+                is_required && self.scope.operand(name)?.iter().any(is_unconditional);
             let (name, meaning) = (name.to_owned(), self.scope.meaning(name).to_owned());
-            all.push(OperandOutline { name, meaning, always_given, path });
+            all.push(OperandOutline {
+                name,
+                meaning,
+                always_given,
+                path,
+            });
             Ok(always_given)
         };
-        for (number, Mention { name, optional, partner }) in self.operands.iter().enumerate() {
+        for (
+            number,
+            Mention {
+                name,
+                optional,
+                partner,
+            },
+        ) in self.operands.iter().enumerate()
+        {
             let is_given = add(name, !optional, format!("Main({number})"))?;
             if let Some((name, optional)) = partner {
                 add(name, is_given && !optional, format!("Partner({number})"))?;
             }
             let mut first_case = Cursor(&self.scope.operand(name)?[0].tokens);
-            let items = if first_case.take("[") { mentions(&mut first_case)? } else { Vec::new() };
+            let items = if first_case.take("[") {
+                mentions(&mut first_case)?
+            } else {
+                Vec::new()
+            };
             // Brackets around one item are an address, which has no parts.
             for (index, item) in items.iter().enumerate().filter(|_| items.len() > 1) {
-                add(&item.name, is_given && !item.optional, format!("Item({number},{index})"))?;
+                add(
+                    &item.name,
+                    is_given && !item.optional,
+                    format!("Item({number},{index})"),
+                )?;
             }
         }
         Ok(all)
@@ -110,7 +151,9 @@ fn snake_case(name: &str) -> String {
         spaced.push(letter);
     }
     let words = spaced.split(|letter: char| !letter.is_alphanumeric());
-    Vec::from_iter(words.filter(|word| !word.is_empty())).join("_").to_lowercase()
+    Vec::from_iter(words.filter(|word| !word.is_empty()))
+        .join("_")
+        .to_lowercase()
 }
 
 /// Each item once, in the order of first appearance.
@@ -131,11 +174,21 @@ fn paragraphs<'a>(meanings: impl Iterator<Item = &'a str>) -> String {
 
 impl View {
     fn operand_accessors(&self) -> Vec<Accessor> {
-        let names = self.forms.iter().flat_map(|form| &form.operands).map(|it| &it.name);
+        let names = self
+            .forms
+            .iter()
+            .flat_map(|form| &form.operands)
+            .map(|it| &it.name);
         let accessor = |name: &String| {
-            let by_form = self.forms.iter().map(|form| form.operands.iter().find(|it| it.name == *name));
-            let is_required = by_form.clone().all(|it| it.is_some_and(|it| it.always_given));
-            let paths = Vec::from_iter(by_form.clone().map(|it| it.map_or("Absent", |it| &it.path)));
+            let by_form = self
+                .forms
+                .iter()
+                .map(|form| form.operands.iter().find(|it| it.name == *name));
+            let is_required = by_form
+                .clone()
+                .all(|it| it.is_some_and(|it| it.always_given));
+            let paths =
+                Vec::from_iter(by_form.clone().map(|it| it.map_or("Absent", |it| &it.path)));
             Accessor {
                 name: snake_case(name),
                 doc: paragraphs(by_form.flatten().map(|it| &*it.meaning)),
@@ -167,10 +220,18 @@ pub fn generate(views: &[View]) -> Result<String> {
         }
         accessors.extend(operands);
         if distinct(accessors.iter().map(|it| &it.name)).len() < accessors.len() {
-            return Err(format!("two parts of `{}` have one name in Rust", view.name));
+            return Err(format!(
+                "two parts of `{}` have one name in Rust",
+                view.name
+            ));
         }
         writeln!(items, "accessors! {{ {name}").unwrap();
-        for Accessor { name, doc, definition } in accessors {
+        for Accessor {
+            name,
+            doc,
+            definition,
+        } in accessors
+        {
             writeln!(items, "[{doc:?} {name}: {definition}]").unwrap();
         }
         items += "}\n";

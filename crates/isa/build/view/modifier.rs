@@ -73,12 +73,16 @@ impl FormCompiler<'_> {
             let members = slot.members.iter().map(|it| Member {
                 modifier: it.modifier.clone(),
                 meaning: self.scope.meaning(&it.modifier).to_owned(),
-                kind: self.kind(&it.modifier).filter(|it| compares || *it != Kind::Comparison),
+                kind: self
+                    .kind(&it.modifier)
+                    .filter(|it| compares || *it != Kind::Comparison),
             });
             outlines.push(SlotOutline {
                 number,
                 set: set.map(str::to_owned),
-                meaning: set.map_or("", |_| self.scope.meaning(&slot.name)).to_owned(),
+                meaning: set
+                    .map_or("", |_| self.scope.meaning(&slot.name))
+                    .to_owned(),
                 optional: slot.optional,
                 members: members.collect(),
             });
@@ -94,7 +98,10 @@ impl FormCompiler<'_> {
             (Kind::Type, self.out.is_type(modifier)),
             (Kind::Space, crate::form::is_space(modifier)),
             (Kind::Vector, has_digits && letters == "v"),
-            (Kind::Shape, has_digits && (letters == "mn" || letters == "mnk")),
+            (
+                Kind::Shape,
+                has_digits && (letters == "mn" || letters == "mnk"),
+            ),
             (Kind::Rounding, Rounding::NAMES.contains(&name)),
             (Kind::Comparison, Comparison::NAMES.contains(&name)),
             (Kind::MemoryOrder, MemoryOrder::NAMES.contains(&name)),
@@ -138,7 +145,9 @@ impl View {
 
     /// The kind of everything that the slot's set holds in any form.
     fn kind(&self, slot: &SlotOutline) -> Option<Kind> {
-        let kin = self.slots().filter(|(_, it)| it.set.is_some() && it.set == slot.set);
+        let kin = self
+            .slots()
+            .filter(|(_, it)| it.set.is_some() && it.set == slot.set);
         let mut members = kin.flat_map(|(_, it)| &it.members).chain(&slot.members);
         let kind = slot.members[0].kind;
         kind.filter(|_| members.all(|it| it.kind == kind))
@@ -151,7 +160,12 @@ impl View {
         for (rank, slot) in sets.into_iter().chain(literals) {
             let (kind, first) = (self.kind(slot), &slot.members[0].modifier);
             let is_single = |kind| {
-                let count = |slots: &[SlotOutline]| slots.iter().filter(|it| self.kind(it) == Some(kind)).count();
+                let count = |slots: &[SlotOutline]| {
+                    slots
+                        .iter()
+                        .filter(|it| self.kind(it) == Some(kind))
+                        .count()
+                };
                 kind != Kind::Type && self.forms.iter().all(|form| count(&form.slots) < 2)
             };
             let has_room = |field: &&Field| {
@@ -166,11 +180,19 @@ impl View {
                 (Some(set), ..) => (snake_case(set), false),
                 (None, ..) => (format!("has_{}", snake_case(first)), true),
             };
-            let position = fields.iter().position(|it| it.name == name).unwrap_or_else(|| {
-                let by_form = vec![None; self.forms.len()];
-                fields.push(Field { name, kind, is_flag, by_form });
-                fields.len() - 1
-            });
+            let position = fields
+                .iter()
+                .position(|it| it.name == name)
+                .unwrap_or_else(|| {
+                    let by_form = vec![None; self.forms.len()];
+                    fields.push(Field {
+                        name,
+                        kind,
+                        is_flag,
+                        by_form,
+                    });
+                    fields.len() - 1
+                });
             fields[position].by_form[rank] = Some(slot);
         }
         fields
@@ -179,7 +201,9 @@ impl View {
 
 /// The `.kind::` of `.kind::f16` and `.kind::tf32`, which their enum's name already says.
 fn shared_prefix<'a>(spellings: &[&'a str]) -> &'a str {
-    let prefixes = spellings[0].rmatch_indices("::").map(|(at, _)| &spellings[0][..at + 2]);
+    let prefixes = spellings[0]
+        .rmatch_indices("::")
+        .map(|(at, _)| &spellings[0][..at + 2]);
     let mut shared = prefixes.filter(|prefix| spellings.iter().all(|it| it.starts_with(prefix)));
     shared.next().unwrap_or_default()
 }
@@ -190,16 +214,32 @@ impl Field<'_> {
     }
 
     fn accessors(&self, view: &View, items: &mut String) -> Vec<Accessor> {
-        let is_required = self.by_form.iter().all(|it| it.is_some_and(|it| !it.optional));
-        let slots = self.by_form.iter().map(|it| it.map_or(u8::MAX, |it| it.number as u8));
-        let (slots, spellings) = (Vec::from_iter(slots), distinct(self.members().map(|it| &*it.modifier)));
+        let is_required = self
+            .by_form
+            .iter()
+            .all(|it| it.is_some_and(|it| !it.optional));
+        let slots = self
+            .by_form
+            .iter()
+            .map(|it| it.map_or(u8::MAX, |it| it.number as u8));
+        let (slots, spellings) = (
+            Vec::from_iter(slots),
+            distinct(self.members().map(|it| &*it.modifier)),
+        );
         let meaning_of = |modifier: &str| {
             let members = self.members().filter(|it| it.modifier == modifier);
-            format!("`{modifier}` {}", paragraphs(members.map(|it| &*it.meaning)))
+            format!(
+                "`{modifier}` {}",
+                paragraphs(members.map(|it| &*it.meaning))
+            )
         };
         if self.is_flag {
             let (name, doc) = (self.name.clone(), meaning_of(spellings[0]));
-            let flag = Accessor { name, doc, definition: format!("flag {slots:?}") };
+            let flag = Accessor {
+                name,
+                doc,
+                definition: format!("flag {slots:?}"),
+            };
             return Vec::from_iter((!is_required).then_some(flag));
         }
         let ty = match self.kind {
@@ -212,7 +252,13 @@ impl Field<'_> {
                 writeln!(items, "modifiers! {{ {doc:?} {name}").unwrap();
                 let shared = shared_prefix(&spellings).len();
                 for modifier in &spellings {
-                    writeln!(items, "{:?} {} = {modifier:?},", meaning_of(modifier), variant(&modifier[shared..])).unwrap();
+                    writeln!(
+                        items,
+                        "{:?} {} = {modifier:?},",
+                        meaning_of(modifier),
+                        variant(&modifier[shared..])
+                    )
+                    .unwrap();
                 }
                 *items += "}\n";
                 name
@@ -221,7 +267,9 @@ impl Field<'_> {
         let purpose = paragraphs(self.by_form.iter().flatten().map(|it| &*it.meaning));
         let mut accessors = vec![Accessor {
             name: self.name.clone(),
-            doc: format!("{purpose} One of `{}`.", spellings.join("`, `")).trim_start().to_owned(),
+            doc: format!("{purpose} One of `{}`.", spellings.join("`, `"))
+                .trim_start()
+                .to_owned(),
             definition: format!("{} {ty} {slots:?}", presence(is_required)),
         }];
         if self.kind == Some(Kind::Space) && spellings.iter().any(|it| it.contains("::")) {

@@ -11,7 +11,9 @@ use std::sync::LazyLock;
 macro_rules! with {
     ($text:literal, $view:ident($name:ident) => $body:block) => {
         let module = parsed($text);
-        let Typed::$view($name) = last(&module).typed() else { panic!($text) };
+        let Typed::$view($name) = last(&module).typed() else {
+            panic!($text)
+        };
         $body
     };
 }
@@ -58,9 +60,23 @@ fn operands_are_found_past_those_that_are_left_out() {
 }
 
 #[test]
+fn an_array_element_is_an_address_to_load_from_or_to_take() {
+    with!("ld.global.u32 d, table[2];", Ld(ld) => { assert_eq!(ld.a().text(), "table[2]") });
+    with!("mov.u64 d, table[2];", Mov(mov) => { assert_eq!(mov.a().text(), "table[2]") });
+}
+
+#[test]
 fn what_fits_no_form_is_unknown() {
-    for text in ["teleport.u32 a;", "ld.gobal.u32 a, [b];", "add.s32 a, b;", "ld.u32 a, {b};"] {
-        assert!(matches!(last(&parsed(text)).typed(), Typed::Unknown(_)), "{text}");
+    for text in [
+        "teleport.u32 a;",
+        "ld.gobal.u32 a, [b];",
+        "add.s32 a, b;",
+        "ld.u32 a, {b};",
+    ] {
+        assert!(
+            matches!(last(&parsed(text)).typed(), Typed::Unknown(_)),
+            "{text}"
+        );
     }
 }
 
@@ -109,12 +125,22 @@ fn examples() -> BTreeSet<String> {
     for form in forms {
         let attempt = |_| {
             let opcode = form.syntax.split(['.', '{', ' ']).next().unwrap();
-            let slots = Vec::from_iter(form.open_slots.iter().filter(|it| !it.optional || rng.u8(..3) == 0));
-            let modifiers = slots.iter().map(|slot| slot.choices[rng.usize(..slot.choices.len())].modifier);
+            let slots = Vec::from_iter(
+                form.open_slots
+                    .iter()
+                    .filter(|it| !it.optional || rng.u8(..3) == 0),
+            );
+            let modifiers = slots
+                .iter()
+                .map(|slot| slot.choices[rng.usize(..slot.choices.len())].modifier);
             isa::explain(&String::from_iter([opcode].into_iter().chain(modifiers))).ok()
         };
         let explained = (0..300).filter_map(attempt).take(10);
-        examples.extend(explained.flat_map(|it| it.forms).filter_map(|it| it.example));
+        examples.extend(
+            explained
+                .flat_map(|it| it.forms)
+                .filter_map(|it| it.example),
+        );
     }
     examples
 }
@@ -130,13 +156,21 @@ fn a_view_loses_no_modifier_and_no_operand() {
         let (pairs, others): (Vec<_>, Vec<_>) = instruction.operands().partition(is_pair);
         for operand in pairs.iter().flat_map(|it| it.parts()).chain(others) {
             let shown = format!("{operand:?}");
-            assert!(parts.iter().any(|part| part.contains(&shown)), "{instruction}: {shown}");
+            assert!(
+                parts.iter().any(|part| part.contains(&shown)),
+                "{instruction}: {shown}"
+            );
         }
         parts.retain(|part| !part.contains("Operand("));
-        let first = *mnemonics.entry((view, parts)).or_insert(instruction.mnemonic());
+        let first = *mnemonics
+            .entry((view, parts))
+            .or_insert(instruction.mnemonic());
         assert_eq!(first, instruction.mnemonic(), "these have equal views");
     }
-    assert_eq!(BTreeSet::from_iter(mnemonics.keys().map(|it| it.0)).len(), VIEW_COUNT);
+    assert_eq!(
+        BTreeSet::from_iter(mnemonics.keys().map(|it| it.0)).len(),
+        VIEW_COUNT
+    );
 }
 
 #[test]
