@@ -40,6 +40,7 @@ pub fn complete(mut arguments: Vec<OsString>) -> Result<Vec<OsString>, clap::Err
     if <Command as clap::Subcommand>::has_subcommand(first) {
         check_first_argument(first, after)?;
     } else if first.starts_with('-')
+        || names_query_file(rest)
         || first.contains(['(', '[', '"', '@']) && !is_path(first, false)
     {
         check_first_argument("query", rest)?;
@@ -48,6 +49,14 @@ pub fn complete(mut arguments: Vec<OsString>) -> Result<Vec<OsString>, clap::Err
         return Err(no_command(first));
     }
     Ok(arguments)
+}
+
+/// With `-f`, every other argument of a query is a path.
+fn names_query_file(words: &[String]) -> bool {
+    words.iter().any(|word| match word.strip_prefix("--") {
+        Some(long) => long == "file" || long.starts_with("file="),
+        None => word.starts_with('-') && word.contains('f'),
+    })
 }
 
 /// A kernel may share a bare name with a file, as a program does with its only kernel.
@@ -65,9 +74,7 @@ fn check_first_argument(name: &str, words: &[String]) -> Result<(), clap::Error>
         return Ok(());
     };
     let (flags, path) = (&words[..at], &words[at]);
-    let reads_query =
-        |word: &String| name == "query" && (word.starts_with("-f") || word.starts_with("--file"));
-    if !is_path(path, at + 1 == words.len()) || words.iter().any(reads_query) {
+    if !is_path(path, at + 1 == words.len()) || name == "query" && names_query_file(words) {
         return Ok(());
     }
     let mut all = command_line();

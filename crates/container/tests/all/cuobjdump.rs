@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::read;
+use super::{read, unread};
 
 const KERNEL: &str = "__global__ void scale(float *p, float s) { p[threadIdx.x] *= s; }";
 
@@ -36,7 +36,9 @@ fn assert_same_as_cuobjdump(binary: &Path) -> Vec<String> {
         .filter(|word| word.ends_with(".ptx"))
         .collect();
 
-    let members = read(&fs::read(binary).unwrap());
+    let mut members = read(&fs::read(binary).unwrap());
+    // cuobjdump looks only in the sections that nvcc writes.
+    members.retain(|(name, _)| !name.starts_with("embedded."));
     assert_eq!(members.len(), extracted.len(), "{binary:?}");
     for ((name, text), file) in members.iter().zip(extracted) {
         let arch = name.rsplit('.').next().unwrap();
@@ -57,7 +59,11 @@ fn assert_same_as_cuobjdump(binary: &Path) -> Vec<String> {
 #[test]
 #[ignore = "needs PTX_CUDA"]
 fn curand() {
-    assert!(assert_same_as_cuobjdump(&cuda("lib/libcurand.so.10")).len() > 50);
+    let library = cuda("lib/libcurand.so.10");
+    let listed = assert_same_as_cuobjdump(&library).len();
+    let bytes = fs::read(library).unwrap();
+    assert_eq!((listed, read(&bytes).len()), (93, 309));
+    assert!(unread(&bytes, &[]).is_empty());
 }
 
 #[test]

@@ -2,7 +2,6 @@
 
 mod curand;
 mod diff;
-mod find;
 mod flow;
 mod names;
 mod navigation;

@@ -29,9 +29,6 @@ pub struct Args {
     log: LogArgs,
     #[command(flatten)]
     policy: PolicyArgs,
-    /// Pass even if some function could not be judged in full
-    #[arg(long)]
-    allow_unread: bool,
     /// List the lints and rules, with their levels
     #[arg(long, conflicts_with_all = ["paths", "format", "json"])]
     list: bool,
@@ -40,7 +37,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, global: &Global) -> anyhow::Result<Status> {
+    pub fn run(mut self, global: &Global) -> anyhow::Result<Status> {
+        self.selection.narrow(&mut self.inputs.narrowing);
         let mut config = self.policy.config()?;
         if self.list {
             Printer::once(global, |out| list(&config, out))?;
@@ -76,7 +74,6 @@ impl Args {
         };
         let mut run = (self.inputs).for_each_as(Purpose::Gate, global, Parser::new, judge)?;
         self.selection.finish()?;
-        run.gaps.unread &= !self.allow_unread;
         let idle_rules = idle_rules
             .into_inner()
             .unwrap_or_else(PoisonError::into_inner);

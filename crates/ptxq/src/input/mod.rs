@@ -45,7 +45,8 @@ pub struct Narrowing {
     /// Of a compiled input, read only the modules for these architectures, such as sm_90a
     #[arg(long, value_name = "ARCH", value_delimiter = ',')]
     pub arch: Vec<String>,
-    #[arg(skip)]
+    /// Let a test pass even if something was not read, such as machine code that has no PTX
+    #[arg(long)]
     allow_unread: bool,
     /// If there are any, unread code that has none of these functions does not matter.
     #[arg(skip)]

@@ -5,7 +5,7 @@ use crate::support::ptxq_on;
 const COUNT: [&str; 2] = ["(instruction) @i", "-c"];
 
 /// A fatbin with one uncompressed module.
-fn fatbin(arch: u64, module: &[u8; 8]) -> Vec<u8> {
+pub fn fatbin(arch: u64, module: &[u8; 8]) -> Vec<u8> {
     let fatbin_header = [0x0010_0001_BA55_ED50, 64 + 8];
     let entry_header = [0x40_0101_0001, 8, 0, arch << 32, 0, 0, 0, 0];
     let words = fatbin_header.into_iter().chain(entry_header);

@@ -117,6 +117,10 @@ fn by_module(arguments: &[&str], path: &Path) -> BTreeMap<String, Vec<Value>> {
         let keys = record.as_object_mut().unwrap();
         let [path, member, _] = ["path", "member", "arch"].map(|key| keys.remove(key));
         let name = member.or(path).unwrap();
+        // cuobjdump looks only in the sections that nvcc writes.
+        if name.as_str().unwrap().starts_with("embedded.") {
+            continue;
+        }
         // Both `1.sm_80` and `x.1.sm_80.ptx` end in the number and the architecture.
         let parts = name
             .as_str()

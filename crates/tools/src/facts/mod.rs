@@ -151,6 +151,9 @@ impl<'m> Facts<'m> {
         if let Read::Texts(read) = fact.read {
             return read(self, instruction, wanted);
         }
+        if fact.name == "space" && text::copies_with(instruction, wanted) {
+            return Some(true);
+        }
         match self.value(fact, instruction)? {
             FactValue::Words(words) => words.iter().map(|word| wanted.text(word)).max(),
             value => Some(wanted.text(&value.to_string())),

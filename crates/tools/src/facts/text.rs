@@ -2,6 +2,7 @@
 
 use super::{Facts, SourcePlace, source};
 use ptx_isa_table::Role;
+use ptx_isa_table::effect::{Direction, Memory};
 use ptx_tree_records::{Instruction, Selector};
 use wildmatch::WildMatch;
 
@@ -72,6 +73,14 @@ pub(super) fn has_operand(instruction: Instruction<'_>, wanted: &Wanted) -> Opti
         .filter(|node| node.kind().is_name())
         .map(|node| node.text());
     any(whole.chain(names).map(|text| wanted.text(text)))
+}
+
+/// A copy, or a reduction from memory to memory, is in the space that it reads as well as its first.
+pub(super) fn copies_with(instruction: Instruction<'_>, wanted: &Wanted) -> bool {
+    let (read, written): (Vec<_>, Vec<_>) = (instruction.decoded().memory())
+        .filter(|it| matches!(it.space, Memory::Global | Memory::Shared))
+        .partition(|it| it.direction == Direction::Read);
+    !written.is_empty() && read.iter().any(|it| wanted.text(it.space.name()))
 }
 
 /// The name that it calls, or the function that this name is an alias of.

@@ -10,28 +10,42 @@ pub(super) fn adds_no_error(old: &Module<'_>, new: &str, edits: &[Edit]) -> Resu
     if new_errors.is_empty() {
         return Ok(());
     }
-    // An error is an old one if its statement had one of that kind.
+    // An error is an old one if its statement had one of that kind, or else if it has only moved.
     let statement = |offset| {
         old.statement_at(offset)
             .map_or(offset, |it| it.span().start)
     };
-    let mut known = HashMap::<_, usize>::default();
-    for error in errors(old).iter().filter(|it| it.code != Code::Limit) {
+    let old_errors = errors(old);
+    let mut known = HashMap::<_, Vec<_>>::default();
+    for error in old_errors.iter().filter(|it| it.code != Code::Limit) {
         for offset in places(error) {
-            *known.entry((error.code, statement(offset))).or_default() += 1;
+            known
+                .entry((error.code, statement(offset)))
+                .or_default()
+                .push(&error.message);
         }
     }
     let map = OffsetMap::new(old.text(), edits);
+    let mut elsewhere = Vec::new();
     for error in &new_errors {
         for offset in places(error).map(|offset| map.original(offset)) {
-            match known.get_mut(&(error.code, statement(offset))) {
-                Some(left @ 1..) => *left -= 1,
-                _ => {
-                    let message = format!("the result would have a new error: {}", error.message);
-                    return Err(Refusal { offset, message });
-                }
+            let here = known.get_mut(&(error.code, statement(offset)));
+            if here.and_then(Vec::pop).is_none() {
+                elsewhere.push((offset, &error.message));
             }
         }
+    }
+    let mut gone = HashMap::<_, usize>::default();
+    known
+        .into_values()
+        .flatten()
+        .for_each(|message| *gone.entry(message).or_default() += 1);
+    for (offset, message) in elsewhere {
+        let Some(left @ 1..) = gone.get_mut(message) else {
+            let message = format!("the result would have a new error: {message}");
+            return Err(Refusal { offset, message });
+        };
+        *left -= 1;
     }
     Ok(())
 }

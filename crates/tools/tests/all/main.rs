@@ -1,3 +1,6 @@
 //! The tests of the tools, as one program.
 
+mod find;
+mod gates;
+mod rewrite;
 mod stats;

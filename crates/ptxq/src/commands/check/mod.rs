@@ -28,9 +28,6 @@ pub struct Args {
     /// Print the lowest version, targets and CUDA release that each module needs, and why
     #[arg(long, conflicts_with_all = ["target", "ptx_version", "cuda", "whole_program", "format"])]
     requires: bool,
-    /// Pass even if some input could not be read, such as inline assembly inside a macro
-    #[arg(long)]
-    allow_unread: bool,
     #[command(flatten)]
     format: FormatArgs,
 }
@@ -48,7 +45,7 @@ impl Args {
     pub fn run(mut self, global: &Global) -> anyhow::Result<Status> {
         self.inputs.source_use = SourceUse::Statements;
         let printer = FindingPrinter::new(&self.format);
-        let mut run =
+        let run =
             self.inputs
                 .for_each_as(Purpose::Gate, global, Parser::new, |parser, input, out| {
                     let options = Options {
@@ -81,7 +78,6 @@ impl Args {
                     };
                     Ok(printer.print(&findings, input, out)?)
                 })?;
-        run.gaps.unread &= !self.allow_unread;
         Ok(printer.finish(&run, global)?)
     }
 }

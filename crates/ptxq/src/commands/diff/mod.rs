@@ -54,7 +54,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, global: &Global) -> anyhow::Result<Status> {
+    pub fn run(mut self, global: &Global) -> anyhow::Result<Status> {
+        self.selection.narrow(&mut self.narrowing);
         let inputs = Inputs {
             paths: vec![self.old.clone(), self.new.clone()],
             narrowing: self.narrowing.clone(),

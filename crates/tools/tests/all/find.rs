@@ -1,7 +1,7 @@
 //! Patterns and filters.
 
-use ptx_tree::Module;
-use ptx_tree::find::{Filter, Pattern, Search};
+use ptx_tree_records::Module;
+use ptx_tree_tools::find::{Filter, Pattern, Search};
 
 #[test]
 fn patterns_match_by_meaning() {
@@ -99,7 +99,7 @@ fn filters_read_the_fields_of_instructions() {
         ("width!=32|64", &[2, 7]),
         ("space=generic", &[3]),
         ("space==.global|shared", &[2, 6, 7]),
-        ("space!=global", &[3, 6, 7]),
+        ("space!=global", &[3]),
         ("vector", &[2]),
         ("guarded", &[3, 4, 5]),
         ("access=load and guarded=false", &[2]),
