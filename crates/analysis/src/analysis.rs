@@ -2,6 +2,7 @@
 
 use crate::data::{DataFlow, DefId, Liveness};
 use crate::facts::{Access, Bounds, Costs, Evaluation};
+use crate::hazards::Hazards;
 use crate::program::{Library, Part, Program, Slice};
 use crate::shape::{self, BlockSource};
 use crate::values::{Algebra, Spread};
@@ -64,6 +65,7 @@ impl<'m> Analyzer<'m> {
             evaluation: OnceCell::new(),
             whole_evaluation: OnceCell::new(),
             liveness: OnceCell::new(),
+            hazards: OnceCell::new(),
             costs: RefCell::default(),
         }
     }
@@ -80,6 +82,8 @@ pub struct Analysis<'m> {
     /// With the arithmetic on data too.
     whole_evaluation: OnceCell<Evaluation>,
     liveness: OnceCell<Result<Liveness, TooComplex>>,
+    /// With whether a run was cut short.
+    hazards: OnceCell<(Hazards<'m>, bool)>,
     pub(crate) costs: RefCell<Costs>,
 }
 
@@ -110,7 +114,7 @@ impl<'m> Analysis<'m> {
     /// Whether something asked of it so far was left unknown because the work allowed ran out.
     pub fn was_cut_short(&self) -> bool {
         let is_exhausted = |launch: &shape::Launch<'_>| launch.algebra.borrow().vectors.exhausted;
-        self.launch.get().is_some_and(is_exhausted)
+        self.hazards.get().is_some_and(|(_, was_cut_short)| *was_cut_short) || self.launch.get().is_some_and(is_exhausted)
             || self.liveness.get().is_some_and(Result::is_err)
     }
 
@@ -159,6 +163,12 @@ impl<'m> Analysis<'m> {
     /// The bytes between neighbouring threads' addresses; for a copy, those of its source.
     pub fn stride(&self, index: usize) -> Option<i64> {
         self.accesses(index).last()?.stride()
+    }
+
+    /// What is wrong with it. For a `.func`, only its registers are judged: the rest is judged in
+    /// the kernels that call it.
+    pub fn hazards(&self) -> &Hazards<'m> {
+        &self.hazards.get_or_init(|| Hazards::of(self)).0
     }
 
     /// What a definition holds.

@@ -1,13 +1,27 @@
 //! The shape of the blocks that a function is analysed for.
+//!
+//! Where nothing states it, the kernel's shared arrays tell: too many threads overrun them or
+//! store on top of each other, and too few leave parts unwritten that are then read.
 
 use crate::BlockShape;
-use crate::program::{Leaf, Library, Program, Source};
+use crate::program::{Leaf, Library, Part, Program, Source};
+use crate::run::{Fit, Outcome};
+use crate::threads::WARP;
 use crate::values::Algebra;
-use std::cell::RefCell;
+use ptx_isa_table::StateSpace;
+use ptx_tree_records::{Declaration, Variable};
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-/// The threads of a block about which nothing is said.
-const USUAL_THREADS: u32 = 256;
+/// For kernels that read one, two and three axes of `%tid`, the likeliest first.
+#[rustfmt::skip]
+const USUAL: [&[&[u64]]; 3] = [
+    &[&[256], &[128], &[512], &[1024], &[64], &[32], &[192], &[384], &[96]],
+    &[&[32, 8], &[16, 16], &[32, 32], &[32, 4], &[8, 8], &[32, 16], &[16, 8], &[64, 4], &[32, 2], &[16, 4], &[8, 32], &[8, 16], &[16, 32], &[64, 16], &[8, 4]],
+    &[&[8, 8, 4], &[8, 8, 8], &[4, 4, 4], &[16, 4, 4], &[32, 4, 2], &[16, 8, 8], &[32, 4, 4], &[32, 8, 1], &[16, 16, 1], &[32, 32, 1]],
+];
+/// Shapes are tried until this many instructions have been, but at least two.
+const TRIED_INSTRUCTIONS: usize = 100_000;
 
 /// Where a block's shape comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -24,58 +38,117 @@ pub enum BlockSource {
 pub(crate) struct Launch<'m> {
     pub source: BlockSource,
     pub algebra: RefCell<Algebra<'m>>,
+    /// The run that showed the shape to fit.
+    pub trial: Cell<Option<Outcome<'m>>>,
 }
 
-pub(crate) fn launch<'m>(
-    _library: &Library<'m>,
-    program: &Rc<Program<'m>>,
-    given: Option<BlockShape>,
-) -> Launch<'m> {
-    let (shape, source) = match (given, directive(program, ".reqntid")) {
-        (Some(shape), _) => (shape, BlockSource::Given),
-        (_, Some(shape)) => (shape, BlockSource::Required),
-        _ => (candidates(program)[0], BlockSource::Assumed),
+pub(crate) fn launch<'m>(library: &Library<'m>, program: &Rc<Program<'m>>, given: Option<BlockShape>) -> Launch<'m> {
+    let untried = |shape| (Algebra::new(shape, program.len()), None);
+    let ((algebra, trial), source) = match (given, directive(program, ".reqntid")) {
+        (Some(shape), _) => (untried(shape), BlockSource::Given),
+        (_, Some(shape)) => (untried(shape), BlockSource::Required),
+        _ => {
+            let clues = Clues::of(library, program);
+            let shapes = clues.candidates(directive(program, ".maxntid"));
+            let found = (program.is_kernel && clues.has_shared).then(|| search(library, program, &shapes)).flatten();
+            (found.unwrap_or_else(|| untried(shapes[0])), BlockSource::Assumed)
+        }
     };
-    Launch {
-        source,
-        algebra: RefCell::new(Algebra::new(shape, program.len())),
-    }
+    Launch { source, algebra: RefCell::new(algebra), trial: Cell::new(trial) }
 }
 
 fn directive(program: &Program<'_>, name: &str) -> Option<BlockShape> {
-    BlockShape::new(&Vec::from_iter(
-        program.function?.signature().directive(name)?.values(),
-    ))
-    .ok()
+    BlockShape::new(&Vec::from_iter(program.function?.signature().directive(name)?.values())).ok()
 }
 
-/// How many axes of `%tid` a function reads.
-fn axes(program: &Program<'_>) -> usize {
-    let axis = |index, part| match program.source(index, part) {
-        (Source::Leaf(Leaf::Special(register, Some(axis))), _) if register.name() == "%tid" => {
-            axis as usize % 3
+/// The first shape that fits; failing that, the one whose misfit is likeliest to be a fault.
+fn search<'m>(library: &Library<'m>, program: &Rc<Program<'m>>, shapes: &[BlockShape]) -> Option<(Algebra<'m>, Option<Outcome<'m>>)> {
+    let has_limit = directive(program, ".maxntid").is_some();
+    let misfit = |fit: Fit| {
+        let signs = [fit.stores_overflow, fit.stores_collide, fit.loads_overflow, fit.starves_barrier, fit.has_gaps];
+        signs.contains(&true).then_some((!fit.is_exact, signs))
+    };
+    let mut best: Option<(Algebra<'m>, Outcome<'m>)> = None;
+    for &shape in shapes.iter().take((TRIED_INSTRUCTIONS / program.len().max(1)).max(2)) {
+        let mut algebra = Algebra::new(shape, program.len());
+        // No larger block than the limit could fill a gap.
+        let is_largest = has_limit && best.is_none() && shape.y == 1;
+        let outcome = Outcome::fitted(library, program, &mut algebra, !is_largest);
+        let own = misfit(outcome.fit);
+        if best.as_ref().is_none_or(|(_, best)| own < misfit(best.fit)) {
+            best = Some((algebra, outcome));
         }
-        _ => 0,
-    };
-    let components = (0..program.len()).flat_map(|index| {
-        let inputs = program.recipe(index).inputs.iter();
-        inputs
-            .filter(|part| matches!(part, crate::program::Part::Component(..)))
-            .map(move |&part| axis(index, part))
-    });
-    1 + components.max().unwrap_or(0)
+        if own.is_none() {
+            break;
+        }
+    }
+    best.map(|(algebra, outcome)| (algebra, Some(outcome)))
 }
 
-/// The shapes that a kernel may be meant for, the likeliest first.
-fn candidates(program: &Program<'_>) -> Vec<BlockShape> {
-    let usual: &[&[u64]] = match axes(program) {
-        1 => &[&[256]],
-        2 => &[&[32, 8]],
-        _ => &[&[8, 8, 4]],
-    };
-    let _ = USUAL_THREADS;
-    directive(program, ".maxntid")
-        .into_iter()
-        .chain(usual.iter().filter_map(|it| BlockShape::new(it).ok()))
-        .collect()
+#[derive(Default)]
+struct Clues {
+    /// The last axis of `%tid` that is read.
+    axis: usize,
+    has_shared: bool,
+    /// The words in each shared array.
+    arrays: Vec<u64>,
+}
+
+impl Clues {
+    /// Those of a function and of what it calls.
+    fn of<'m>(library: &Library<'m>, program: &Rc<Program<'m>>) -> Self {
+        let (mut clues, mut pending) = (Self::default(), vec![program.clone()]);
+        let mut seen = foldhash::HashSet::default();
+        while let Some(program) = pending.pop() {
+            for index in 0..program.len() {
+                let components = program.recipe(index).inputs.iter().filter(|part| matches!(part, Part::Component(..)));
+                for &part in components {
+                    if let (Source::Leaf(Leaf::Special(register, Some(axis))), _) = program.source(index, part) {
+                        clues.axis = clues.axis.max(if register.name() == "%tid" { axis as usize % 3 } else { 0 });
+                    }
+                }
+            }
+            for name in program.data.other_names() {
+                match program.data.names().referent(name).declaration() {
+                    Some(Declaration::Variable(variable)) => clues.note(variable),
+                    Some(Declaration::Function(callee)) if Some(callee) != program.function && seen.len() < 256 && seen.insert(callee) => {
+                        pending.extend(library.callee(callee));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        clues
+    }
+
+    fn note(&mut self, variable: Variable<'_>) {
+        if variable.space() == Some(StateSpace::Shared) {
+            self.has_shared = true;
+            self.arrays.extend(variable.size().map(|size| size / 4).filter(|_| self.arrays.len() < 4));
+        }
+    }
+
+    /// There is always one.
+    fn candidates(&self, limit: Option<BlockShape>) -> Vec<BlockShape> {
+        let of_arrays = self.arrays.iter().map(|&words| match self.axis {
+            0 => vec![words],
+            _ => vec![words.isqrt(); 2],
+        });
+        let usual = USUAL[self.axis].iter().map(|sizes| sizes.to_vec());
+        let all = usual.chain(of_arrays).filter_map(|sizes| BlockShape::new(&sizes).ok()).filter(|it| it.threads() >= WARP);
+        let mut shapes = Vec::from_iter(all.filter(|it| limit.is_none_or(|limit| it.threads() <= limit.threads())));
+        if let Some(limit) = limit {
+            // `__launch_bounds__` gives only the product, as `x`.
+            shapes.sort_by_key(|it| std::cmp::Reverse(it.threads()));
+            let is_as_written = self.axis == 0 || limit.y > 1 || limit.z > 1;
+            let rows = BlockShape::new(&[WARP as u64, (limit.threads() / WARP) as u64]).ok().filter(|_| !is_as_written);
+            let is_met = shapes.first().is_some_and(|it| it.threads() == limit.threads());
+            if is_as_written || !is_met {
+                shapes.insert(0, rows.unwrap_or(limit));
+            }
+        }
+        let mut seen = foldhash::HashSet::default();
+        shapes.retain(|&shape| seen.insert(shape));
+        shapes
+    }
 }

@@ -192,6 +192,11 @@ impl<'m> DataFlow<'m> {
         self.blocks[instruction] as usize
     }
 
+    /// The names of all but registers.
+    pub(crate) fn other_names(&self) -> impl Iterator<Item = NameId> {
+        self.names.all().filter(|name| self.bits[name.index()] == 0)
+    }
+
     /// The bound of [`DefId::index`].
     pub fn definition_count(&self) -> usize {
         self.definitions.len()

@@ -11,12 +11,10 @@ use crate::threads::ThreadSet;
 use crate::values::{Algebra, Meaning, Range, Spread, Symbol, Value};
 use foldhash::HashMap;
 use ptx_isa_table::effect::{Control, Memory};
-use ptx_isa_table::{StateSpace, Type};
+use ptx_isa_table::StateSpace;
 
 /// The passes over a nest of loops, after which nothing more is assumed of it.
 const MAX_PASSES: usize = 8;
-/// A kernel's pointer parameters are taken to be aligned as `cudaMalloc` aligns them.
-const POINTER_ZEROS: u8 = 8;
 
 pub(crate) struct Evaluation {
     /// By definition.
@@ -362,20 +360,9 @@ impl<'m> Pass<'_, 'm> {
             .filter(|_| is_parameter && self.algebra.only_variable(address).is_some());
         let symbol = match variable.zip(offset) {
             Some((variable, offset)) => {
-                let is_pointer = self.slice.is_pointer(definition) || variable.pointer().is_some();
                 let offset = offset.wrapping_add(place as i64 * recipe.element_bytes());
-                let bits = recipe.ty.map_or(0, Type::bits) as u8;
-                let meaning = Meaning::Parameter {
-                    variable,
-                    offset,
-                    bits,
-                    is_pointer,
-                };
-                Symbol {
-                    zeros: if is_pointer { POINTER_ZEROS } else { 0 },
-                    ..Symbol::new(meaning, Spread::Block)
-                }
-            }
+ self.program.parameter(index, variable, offset, definition)
+ }
             None => {
                 // Where memory may be each thread's own, one address need not give one value.
                 let is_common = match recipe.memory.first().map(|effect| effect.space) {

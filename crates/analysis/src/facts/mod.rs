@@ -6,5 +6,6 @@ mod evaluate;
 mod reach;
 
 pub use access::{Access, Bounds};
+pub(crate) use access::space_of;
 pub(crate) use cost::Costs;
 pub(crate) use evaluate::Evaluation;

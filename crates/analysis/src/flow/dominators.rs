@@ -64,6 +64,11 @@ impl Dominators {
         (start..end).contains(&self.spans[below].0)
     }
 
+    /// How many blocks it dominates.
+    pub fn count_below(&self, block: usize) -> usize {
+        (self.spans[block].1 - self.spans[block].0) as usize
+    }
+
     /// The reachable blocks, each directly followed by those that it dominates.
     pub fn preorder(&self) -> &[usize] {
         &self.preorder[1..]

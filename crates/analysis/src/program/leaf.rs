@@ -7,6 +7,9 @@ use crate::values::{Algebra, Kind, Meaning, Range, Spread, Symbol, Value, Width}
 use ptx_isa_table::{SpecialRegister, Type};
 use ptx_tree_records::{Axis, Constant, Referent, Variable};
 
+/// A kernel's pointer parameters are taken to be aligned as `cudaMalloc` aligns them.
+const POINTER_ZEROS: u8 = 8;
+
 #[derive(Clone, Copy)]
 pub(crate) enum Source<'m> {
     Definition(DefId),
@@ -59,6 +62,14 @@ impl<'m> Program<'m> {
             Part::Component(..) | Part::Other => None,
         };
         found.unwrap_or((Source::Unknown, 0))
+    }
+
+    /// What a load from a kernel's parameter gives to a definition.
+    pub fn parameter(&self, index: usize, variable: Variable<'m>, offset: i64, definition: DefId) -> Symbol<'m> {
+        let is_pointer = self.slice().is_pointer(definition) || variable.pointer().is_some();
+        let bits = self.recipe(index).ty.map_or(0, Type::bits) as u8;
+        let meaning = Meaning::Parameter { variable, offset, bits, is_pointer };
+        Symbol { zeros: if is_pointer { POINTER_ZEROS } else { 0 }, ..Symbol::new(meaning, Spread::Block) }
     }
 
     #[inline(never)]

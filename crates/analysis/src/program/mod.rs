@@ -1,6 +1,7 @@
 //! A function made ready to evaluate: what each instruction does, and which results matter.
 
 mod action;
+mod escapes;
 mod leaf;
 mod recipe;
 mod slice;
@@ -13,6 +14,7 @@ pub(crate) use slice::Slice;
 use crate::TooComplex;
 use crate::data::{DataFlow, DefId};
 use crate::flow::Dominators;
+use escapes::Escapes;
 use foldhash::HashMap;
 use ptx_isa_table::effect::{MemoryEffect, Size};
 use ptx_tree_records::{ByShape, Function, FunctionKind, Instruction, Module};
@@ -67,9 +69,12 @@ pub(crate) struct Program<'m> {
     /// None for a fragment.
     pub function: Option<Function<'m>>,
     pub is_kernel: bool,
+    /// The function's items.
+    pub items: std::ops::Range<u32>,
     pub data: DataFlow<'m>,
     recipes: Vec<Rc<Recipe>>,
     slice: OnceCell<Slice>,
+    escapes: OnceCell<Escapes>,
     post_dominators: OnceCell<Dominators>,
 }
 
@@ -86,7 +91,9 @@ impl<'m> Program<'m> {
             is_kernel: function.is_some_and(|function| function.kind() == FunctionKind::Entry),
             recipes: data.flow().instructions().iter().map(recipe).collect(),
             data,
+            items: function.map_or(0..0, |function| function.item().extent()),
             slice: OnceCell::new(),
+            escapes: OnceCell::new(),
             post_dominators: OnceCell::new(),
         }
     }
@@ -116,6 +123,23 @@ impl<'m> Program<'m> {
     pub fn post_dominators(&self) -> &Dominators {
         self.post_dominators
             .get_or_init(|| Dominators::post(self.data.flow()))
+    }
+
+    #[inline]
+    pub fn escapes(&self) -> &Escapes {
+        self.escapes.get_or_init(|| Escapes::of(self))
+    }
+
+    /// The block of each label of a `brx.idx`, in the order of its list.
+    pub fn table_targets(&self, index: usize) -> Vec<usize> {
+        let (flow, instruction) = (self.data.flow(), self.instruction(index));
+        let list = instruction.operands().last().and_then(|list| instruction.scope().resolve(list.text()));
+        let Some(ptx_tree_records::Declaration::Directive(list)) = list else { return Vec::new() };
+        let block = |label: ptx_tree_records::Label<'m>| {
+            let next = flow.instructions().partition_point(|it| it.item().index < label.item().index);
+            flow.blocks().partition_point(|block| block.instructions.start < next)
+        };
+        list.branch_targets().into_iter().map(block).take_while(|&it| flow.blocks().get(it).is_some_and(|it| it.reachable)).collect()
     }
 
     /// The definition that a part reads.
