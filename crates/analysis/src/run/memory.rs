@@ -51,9 +51,10 @@ impl<'m> Run<'_, 'm> {
         let decision = self.decide(program, group, index, true);
         let (way, guess) = group.way();
         let (way, guess) = (way | decision.taint, if decision.guess > 0 { decision.guess } else { guess });
-        for &effect in &recipe.memory {
+        for mut effect in recipe.memory.iter().copied() {
             let address = self.read(program, frame, index, recipe.operands[effect.operand]);
             let space = if address.is_concrete() { space_of(self.algebra, effect.space, address.value) } else { effect.space };
+            effect.space = space;
             let threads = decision.threads & ThreadSet::of_lanes(first_lanes(effect.lanes.into()));
             let writes = effect.direction != Direction::Read;
             if writes && matches!(space, Memory::Shared | Memory::Generic) {
@@ -68,7 +69,7 @@ impl<'m> Run<'_, 'm> {
             let bytes = program.bytes(index, &effect).filter(|_| address.is_concrete() && space != Memory::Param);
             let mut is_logged = false;
             if let Some(bytes) = bytes.filter(|_| !way.contains(Taint::DOUBTFUL)) {
-                let access = Access { site: self.site(frame, index), effect: MemoryEffect { space, ..effect }, address, bytes, threads, way };
+                let access = Access { site: self.site(frame, index), effect, address, bytes, threads, way };
                 self.check_alignment(&access, recipe.asynchrony);
                 if let Some(variable) = self.algebra.only_variable(address.value).filter(|_| !effect.cluster) {
                     let end = self.check_bounds(&access, variable);

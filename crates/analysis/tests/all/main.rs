@@ -2,4 +2,5 @@
 
 mod data;
 mod facts;
+mod hazards;
 mod support;
