@@ -114,7 +114,10 @@ impl<'m> Analysis<'m> {
     /// Whether something asked of it so far was left unknown because the work allowed ran out.
     pub fn was_cut_short(&self) -> bool {
         let is_exhausted = |launch: &shape::Launch<'_>| launch.algebra.borrow().vectors.exhausted;
-        self.hazards.get().is_some_and(|(_, was_cut_short)| *was_cut_short) || self.launch.get().is_some_and(is_exhausted)
+        self.hazards
+            .get()
+            .is_some_and(|(_, was_cut_short)| *was_cut_short)
+            || self.launch.get().is_some_and(is_exhausted)
             || self.liveness.get().is_some_and(Result::is_err)
     }
 

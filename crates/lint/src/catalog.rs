@@ -36,8 +36,13 @@ macro_rules! lints {
 // A code is never removed or renamed, because users' files name it.
 lints! {
     // It assembles, but is wrong.
+    "divergent-barrier" Deny Bugs divergent_barrier::run;
+    "missing-barrier" Deny Bugs missing_barrier::run;
     "missing-wait" Deny Bugs missing_wait::run;
     "missing-fence" Deny Bugs missing_fence::run;
+    "uninitialized-read" Deny Bugs uninitialized_read::run;
+    "out-of-bounds" Deny Bugs out_of_bounds::run;
+    "misaligned-access" Deny Bugs misaligned_access::run;
 
     // It costs time.
     "uncoalesced-access" Warn Costs uncoalesced::run;

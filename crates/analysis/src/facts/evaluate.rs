@@ -10,8 +10,8 @@ use crate::program::{Action, Part, Program, Scalars, Slice, Source, integer_widt
 use crate::threads::ThreadSet;
 use crate::values::{Algebra, Meaning, Range, Spread, Symbol, Value};
 use foldhash::HashMap;
-use ptx_isa_table::effect::{Control, Memory};
 use ptx_isa_table::StateSpace;
+use ptx_isa_table::effect::{Control, Memory};
 
 /// The passes over a nest of loops, after which nothing more is assumed of it.
 const MAX_PASSES: usize = 8;
@@ -27,6 +27,7 @@ pub(crate) struct Evaluation {
 
 impl Evaluation {
     pub fn of<'m>(program: &Program<'m>, slice: &Slice, algebra: &mut Algebra<'m>) -> Self {
+        algebra.symbols.reserve(program.len());
         let mut pass = Pass {
             program,
             slice,
@@ -219,7 +220,7 @@ impl<'m> Pass<'_, 'm> {
         for index in slice.steps(block).iter().map(|&index| index as usize) {
             match slice.computes(index) {
                 true => self.instruction(index, block),
-                false if !program.data.flow().loops().is_empty() => program
+                false if self.reach.has_uneven_exits => program
                     .data
                     .reads(index)
                     .filter(|&it| slice.needs(it))
@@ -301,14 +302,12 @@ impl<'m> Pass<'_, 'm> {
 
     fn instruction(&mut self, index: usize, block: usize) {
         let (program, recipe) = (self.program, self.program.recipe(index));
-        let inputs: Scalars = match recipe.action {
-            Action::Other => Scalars::new(),
-            _ => recipe
-                .inputs
-                .iter()
-                .map(|&part| self.part(index, part, block))
-                .collect(),
-        };
+        let mut inputs = Scalars::new();
+        if recipe.action != Action::Other {
+            for &part in &recipe.inputs {
+                inputs.push(self.part(index, part, block));
+            }
+        }
         let results = recipe
             .action
             .compute(self.algebra, &inputs, recipe.outputs.len());
@@ -361,8 +360,8 @@ impl<'m> Pass<'_, 'm> {
         let symbol = match variable.zip(offset) {
             Some((variable, offset)) => {
                 let offset = offset.wrapping_add(place as i64 * recipe.element_bytes());
- self.program.parameter(index, variable, offset, definition)
- }
+                self.program.parameter(index, variable, offset, definition)
+            }
             None => {
                 // Where memory may be each thread's own, one address need not give one value.
                 let is_common = match recipe.memory.first().map(|effect| effect.space) {
@@ -535,6 +534,9 @@ fn read<'m>(
     block: usize,
 ) -> Value {
     let value = values[definition.index()];
+    if !reach.has_uneven_exits {
+        return value;
+    }
     let home = program
         .data
         .block_of(definition)

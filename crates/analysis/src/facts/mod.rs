@@ -5,7 +5,7 @@ mod cost;
 mod evaluate;
 mod reach;
 
-pub use access::{Access, Bounds};
 pub(crate) use access::space_of;
+pub use access::{Access, Bounds};
 pub(crate) use cost::Costs;
 pub(crate) use evaluate::Evaluation;

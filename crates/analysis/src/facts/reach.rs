@@ -69,6 +69,8 @@ pub(super) struct Reach<'a, 'm> {
     /// By block: the latest climb that passed it.
     climbed: Vec<u32>,
     climbs: u32,
+    /// Whether threads may leave some loop in different trips.
+    pub has_uneven_exits: bool,
 }
 
 impl<'a, 'm> Reach<'a, 'm> {
@@ -82,6 +84,7 @@ impl<'a, 'm> Reach<'a, 'm> {
             returns: vec![Spread::Block; loops],
             climbed: vec![0; blocks],
             climbs: 0,
+            has_uneven_exits: false,
         }
     }
 
@@ -219,6 +222,7 @@ impl<'a, 'm> Reach<'a, 'm> {
         let old = (self.exits[index], self.returns[index]);
         (self.exits[index], self.returns[index]) =
             (old.0.max(exits).max(floor), old.1.max(returns).max(floor));
+        self.has_uneven_exits |= self.exits[index] > Spread::Block;
         // The exits of an outermost loop matter only to what follows it.
         old.1 != self.returns[index]
             || old.0 != self.exits[index] && flow.loops()[index].parent.is_some()
@@ -226,6 +230,7 @@ impl<'a, 'm> Reach<'a, 'm> {
 
     pub fn give_up_on_loop(&mut self, index: usize) {
         self.exits[index] = self.exits[index].max(Spread::Unknown);
+        self.has_uneven_exits = true;
     }
 
     pub fn returns(&self, index: usize) -> Spread {

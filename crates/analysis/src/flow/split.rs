@@ -27,6 +27,8 @@ struct Jumps<'m> {
     /// By the index of the branch, ascending.
     jumps: Vec<(usize, Jump<'m>)>,
     tables: Vec<Table<'m>>,
+    /// The instructions that follow one that ends a block.
+    followers: Vec<usize>,
 }
 
 impl<'m> Jumps<'m> {
@@ -34,6 +36,10 @@ impl<'m> Jumps<'m> {
         let (mut found, mut table_indices) = (Self::default(), HashMap::default());
         let target = |label| Some((*places.get(&label)?, label));
         for (index, &instruction) in instructions.iter().enumerate() {
+            if !ends_block(instruction) {
+                continue;
+            }
+            found.followers.push(index + 1);
             let jump = match destination(instruction) {
                 Some(Declaration::Label(label)) => target(label).map(Jump::Label),
                 Some(declaration @ Declaration::Directive(list)) => {
@@ -67,8 +73,8 @@ impl<'m> Jumps<'m> {
             Jump::Table(_) => None,
         });
         let targets = direct.chain(self.tables.iter().flat_map(|table| &table.targets));
-        let others = (0..instructions.len())
-            .filter(|&index| index == 0 || ends_block(instructions[index - 1]));
+        let others = std::iter::once(0).chain(self.followers.iter().copied());
+        let others = others.filter(|&index| index < instructions.len());
         let mut starts = Vec::from_iter(targets.map(|&(place, label)| (place, Some(label))));
         starts.extend(others.map(|place| (place, None)));
         starts.sort_unstable_by_key(|&(place, label)| {

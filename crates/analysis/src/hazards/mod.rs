@@ -7,6 +7,9 @@ use crate::{Analysis, BlockSource};
 use ptx_isa_table::effect::Direction;
 use ptx_tree_records::{Instruction, Name, Variable};
 
+/// A larger kernel gets larger parameters only if a loop needs them for a second trip.
+const SMALL_KERNEL: usize = 600;
+
 /// The hazards of one function, each kind in the order found.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -69,6 +72,10 @@ pub struct Race<'m> {
     pub second: Touch<'m>,
     /// Whether a loop goes round between them.
     pub across_trips: bool,
+    /// Whether they collide only among the lanes of each warp.
+    pub is_within_warps: bool,
+    /// Whether each thread stores where it has just loaded, as in `s[i] += 1`.
+    pub is_update: bool,
     /// What it takes.
     pub premise: Premise,
 }
@@ -142,7 +149,10 @@ impl<'m> Hazards<'m> {
     /// Also says whether a run was cut short.
     pub(crate) fn of(analysis: &Analysis<'m>) -> (Self, bool) {
         let program = &analysis.program;
-        let mut all = Self { unset_registers: uninitialized::registers(program), ..Self::default() };
+        let mut all = Self {
+            unset_registers: uninitialized::registers(program),
+            ..Self::default()
+        };
         if !program.is_kernel {
             return (all, false);
         }
@@ -150,20 +160,37 @@ impl<'m> Hazards<'m> {
         let algebra = &mut *analysis.algebra();
         let threads = algebra.vectors.shape.threads();
         let is_stated = launch.source != BlockSource::Assumed;
-        let fitted = launch.trial.take().unwrap_or_else(|| Outcome::fitted(&analysis.library, program, algebra, true));
+        let fitted = launch
+            .trial
+            .take()
+            .unwrap_or_else(|| Outcome::fitted(&analysis.library, program, algebra, true));
         let mut run = |scenario| Run::kernel(&analysis.library, program, algebra, scenario);
-        let larger = fitted.reads_parameters.then(|| run(Scenario::larger(threads)));
+        let is_worth_it = fitted.has_short_loop || program.len() <= SMALL_KERNEL;
+        let larger =
+            (fitted.reads_parameters && is_worth_it).then(|| run(Scenario::larger(threads)));
         let ragged = fitted.has_bounds_check.then(|| run(Scenario::RAGGED));
 
-        let is_certain = |gap: &&crate::run::Gap<'m>| (is_stated || gap.is_total) && uninitialized::is_used(program, gap.touch.site);
-        all.unset_memory.extend(fitted.gaps.iter().filter(is_certain).map(|gap| gap.touch));
+        let is_certain = |gap: &&crate::run::Gap<'m>| {
+            (is_stated || gap.is_total) && uninitialized::is_used(program, gap.touch.site)
+        };
+        all.unset_memory
+            .extend(fitted.gaps.iter().filter(is_certain).map(|gap| gap.touch));
         let mut was_cut_short = false;
         for outcome in [Some(fitted), larger, ragged].into_iter().flatten() {
             was_cut_short |= outcome.was_cut_short;
-            add_new(&mut all.divergences, outcome.found.divergences, |it| it.site);
+            add_new(&mut all.divergences, outcome.found.divergences, |it| {
+                it.site
+            });
             add_new(&mut all.races, outcome.found.races, |it| it.second.site);
-            add_new(&mut all.overflows, outcome.found.overflows, |it| it.touch.site);
-            add_new(&mut all.misalignments, outcome.found.misalignments, |it| it.site);
+            add_new(&mut all.overflows, outcome.found.overflows, |it| {
+                it.touch.site
+            });
+            add_new(&mut all.misalignments, outcome.found.misalignments, |it| {
+                it.site
+            });
+        }
+        if launch.is_for_one_thread {
+            all.races.clear();
         }
         (all, was_cut_short)
     }

@@ -209,7 +209,8 @@ impl Action {
             Self::Copy(Width::PREDICATE) => {
                 a.as_constant().map_or(a, |it| i64::from(it != 0).into())
             }
-            Self::Copy(_) => return inputs.iter().copied().collect(),
+            Self::Copy(_) if outputs == 1 => a,
+            Self::Copy(_) => return Scalars::from_slice(inputs),
             Self::Apply(Operation {
                 kind: Kind::Table(_),
                 width,
@@ -273,7 +274,7 @@ impl Action {
                 return Scalars::new();
             }
         };
-        smallvec![only]
+        Scalars::from_buf_and_len([only; 4], 1)
     }
 
     /// The threads that agree on a result that [`Action::compute`] does not give.
@@ -341,7 +342,7 @@ impl Test {
     fn compute(self, algebra: &mut Algebra<'_>, [a, b, c]: [Value; 3], outputs: usize) -> Scalars {
         let (a, b) = if self.swapped { (b, a) } else { (a, b) };
         let holds = algebra.binary(self.operation, a, b);
-        let output = |place: usize| {
+        let mut output = |place: usize| {
             let own = if self.negated == (place == 0) {
                 algebra.negate(holds)
             } else {
@@ -351,7 +352,9 @@ impl Test {
                 algebra.binary(Width::PREDICATE.of(kind), own, c)
             })
         };
-        (0..outputs).map(output).collect()
+        let first = output(0);
+        let second = if outputs > 1 { output(1) } else { first };
+        Scalars::from_buf_and_len([first, second, first, first], 2)
     }
 }
 

@@ -65,11 +65,25 @@ impl<'m> Program<'m> {
     }
 
     /// What a load from a kernel's parameter gives to a definition.
-    pub fn parameter(&self, index: usize, variable: Variable<'m>, offset: i64, definition: DefId) -> Symbol<'m> {
+    pub fn parameter(
+        &self,
+        index: usize,
+        variable: Variable<'m>,
+        offset: i64,
+        definition: DefId,
+    ) -> Symbol<'m> {
         let is_pointer = self.slice().is_pointer(definition) || variable.pointer().is_some();
         let bits = self.recipe(index).ty.map_or(0, Type::bits) as u8;
-        let meaning = Meaning::Parameter { variable, offset, bits, is_pointer };
-        Symbol { zeros: if is_pointer { POINTER_ZEROS } else { 0 }, ..Symbol::new(meaning, Spread::Block) }
+        let meaning = Meaning::Parameter {
+            variable,
+            offset,
+            bits,
+            is_pointer,
+        };
+        Symbol {
+            zeros: if is_pointer { POINTER_ZEROS } else { 0 },
+            ..Symbol::new(meaning, Spread::Block)
+        }
     }
 
     #[inline(never)]

@@ -16,8 +16,9 @@ use crate::data::{DataFlow, DefId};
 use crate::flow::Dominators;
 use escapes::Escapes;
 use foldhash::HashMap;
+use ptx_isa_table::StateSpace;
 use ptx_isa_table::effect::{MemoryEffect, Size};
-use ptx_tree_records::{ByShape, Function, FunctionKind, Instruction, Module};
+use ptx_tree_records::{ByShape, Declaration, Function, FunctionKind, Instruction, Module};
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
@@ -75,6 +76,7 @@ pub(crate) struct Program<'m> {
     recipes: Vec<Rc<Recipe>>,
     slice: OnceCell<Slice>,
     escapes: OnceCell<Escapes>,
+    named: OnceCell<Vec<Declaration<'m>>>,
     post_dominators: OnceCell<Dominators>,
 }
 
@@ -94,6 +96,7 @@ impl<'m> Program<'m> {
             items: function.map_or(0..0, |function| function.item().extent()),
             slice: OnceCell::new(),
             escapes: OnceCell::new(),
+            named: OnceCell::new(),
             post_dominators: OnceCell::new(),
         }
     }
@@ -130,16 +133,47 @@ impl<'m> Program<'m> {
         self.escapes.get_or_init(|| Escapes::of(self))
     }
 
+    /// The declarations of all that it names, but for registers and labels.
+    pub fn named(&self) -> &[Declaration<'m>] {
+        self.named.get_or_init(|| {
+            let declarations = self
+                .data
+                .other_names()
+                .filter_map(|name| self.data.names().referent(name).declaration());
+            declarations
+                .filter(|it| !matches!(it, Declaration::Label(_)))
+                .collect()
+        })
+    }
+
+    /// Whether a generic address may be in a stack: its own, or a caller's.
+    pub fn has_stack(&self) -> bool {
+        let is_local = |it: &Declaration<'m>| matches!(it, Declaration::Variable(it) if it.space() == Some(StateSpace::Local));
+        !self.is_kernel || self.named().iter().any(is_local)
+    }
+
     /// The block of each label of a `brx.idx`, in the order of its list.
     pub fn table_targets(&self, index: usize) -> Vec<usize> {
         let (flow, instruction) = (self.data.flow(), self.instruction(index));
-        let list = instruction.operands().last().and_then(|list| instruction.scope().resolve(list.text()));
-        let Some(ptx_tree_records::Declaration::Directive(list)) = list else { return Vec::new() };
-        let block = |label: ptx_tree_records::Label<'m>| {
-            let next = flow.instructions().partition_point(|it| it.item().index < label.item().index);
-            flow.blocks().partition_point(|block| block.instructions.start < next)
+        let list = instruction
+            .operands()
+            .last()
+            .and_then(|list| instruction.scope().resolve(list.text()));
+        let Some(Declaration::Directive(list)) = list else {
+            return Vec::new();
         };
-        list.branch_targets().into_iter().map(block).take_while(|&it| flow.blocks().get(it).is_some_and(|it| it.reachable)).collect()
+        let block = |label: ptx_tree_records::Label<'m>| {
+            let next = flow
+                .instructions()
+                .partition_point(|it| it.item().index < label.item().index);
+            flow.blocks()
+                .partition_point(|block| block.instructions.start < next)
+        };
+        list.branch_targets()
+            .into_iter()
+            .map(block)
+            .take_while(|&it| flow.blocks().get(it).is_some_and(|it| it.reachable))
+            .collect()
     }
 
     /// The definition that a part reads.

@@ -5,8 +5,8 @@ use super::{Action, Meeting, Program};
 use crate::data::{DefId, Origin};
 use crate::lists::Lists;
 use crate::values::{Kind, Operation};
+use ptx_isa_table::Opcode;
 use ptx_isa_table::effect::{Control, Memory};
-use ptx_isa_table::{Opcode, StateSpace};
 
 pub(crate) struct Slice {
     /// By definition.
@@ -77,7 +77,7 @@ impl Slice {
 fn roots(program: &Program<'_>) -> Vec<DefId> {
     let (data, mut roots) = (&program.data, Vec::with_capacity(program.len() / 2));
     // Unoptimised code keeps its scalars on the stack, and passes their addresses on.
-    let has_stack = !program.is_kernel || program.function.is_some_and(declares_local);
+    let has_stack = program.has_stack();
     for index in 0..program.len() {
         let recipe = program.recipe(index);
         roots.extend(recipe.guard.and_then(|_| data.read_at(index, 0)));
@@ -107,24 +107,6 @@ fn roots(program: &Program<'_>) -> Vec<DefId> {
         }
     }
     roots
-}
-
-fn declares_local(function: ptx_tree_records::Function<'_>) -> bool {
-    use ptx_tree_records::{Instruction, Statement};
-    let item = function.item();
-    let before_code = item
-        .module
-        .items(item.extent())
-        .take_while(|&item| Instruction::of(item).is_none());
-    before_code
-        .filter_map(Statement::of)
-        .any(|statement| match statement {
-            Statement::Variables(variables) => variables
-                .iter()
-                .next()
-                .is_some_and(|it| it.space() == Some(StateSpace::Local)),
-            _ => false,
-        })
 }
 
 /// Follows global addresses back through whatever only adds to them.

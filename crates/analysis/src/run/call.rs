@@ -50,7 +50,11 @@ impl<'m> Frame<'m> {
 }
 
 /// The `.param` variable at each place of a call's results or arguments.
-fn listed<'m>(program: &Program<'m>, index: usize, parts: &[crate::program::Part]) -> Vec<Option<Variable<'m>>> {
+fn listed<'m>(
+    program: &Program<'m>,
+    index: usize,
+    parts: &[crate::program::Part],
+) -> Vec<Option<Variable<'m>>> {
     let variable = |&part| match program.source(index, part) {
         (Source::Leaf(Leaf::Variable(variable)), _) => Some(variable),
         _ => None,
@@ -66,26 +70,43 @@ impl<'m> Run<'_, 'm> {
 
     pub(super) fn call(&mut self, program: &Program<'m>, mut group: Group<'m>, index: usize) {
         let at = group.at;
-        let after = Position { step: at.step + 1, ..at };
+        let after = Position {
+            step: at.step + 1,
+            ..at
+        };
         let decision = self.decide(program, &group, index, true);
         if let Some(passing) = self.part(&mut group, &decision, index) {
-            self.groups.push(Group { at: after, ..passing });
+            self.groups.push(Group {
+                at: after,
+                ..passing
+            });
         }
         if group.threads.is_empty() {
             return;
         }
+        self.memory
+            .races
+            .note_store(self.site(at.frame, index), Taint::empty());
         let call = program.instruction(index).call();
         let function = call.as_ref().and_then(|call| match call.callee.resolve()? {
             Declaration::Function(function) => Some(function),
             _ => None,
         });
-        let is_followed = self.callers(at).all(|it| self.frames[it.frame].program.function != function)
+        let is_followed = self
+            .callers(at)
+            .all(|it| self.frames[it.frame].program.function != function)
             && self.frames[at.frame].path.len() < MAX_CALL_DEPTH;
-        let callee = function.filter(|_| is_followed).and_then(|function| self.library.callee(function));
-        let is_affordable = |callee: &Rc<Program<'m>>| !self.is_hurried() && self.steps + callee.len() < self.allowed_steps * 3 / 4;
+        let callee = function
+            .filter(|_| is_followed)
+            .and_then(|function| self.library.callee(function));
+        let is_affordable = |callee: &Rc<Program<'m>>| {
+            !self.is_hurried() && self.steps + callee.len() < self.allowed_steps * 3 / 4
+        };
         let Some((function, callee)) = function.zip(callee.filter(is_affordable)) else {
             // The driver's own functions meet no other thread and touch no shared memory.
-            if !function.is_some_and(|it| matches!(it.name(), "vprintf" | "malloc" | "free" | "__assertfail")) {
+            if !function.is_some_and(|it| {
+                matches!(it.name(), "vprintf" | "malloc" | "free" | "__assertfail")
+            }) {
                 self.meetings.is_unsure = true;
                 self.memory.races.lose_track();
                 self.memory.races.forget();
@@ -98,15 +119,38 @@ impl<'m> Run<'_, 'm> {
         let mut frame = Frame::new(callee, Some(at), group.threads);
         let caller = &mut self.frames[at.frame];
         frame.outermost_call = caller.outermost_call.or(Some(program.instruction(index)));
-        frame.path = caller.path.iter().copied().chain([(program.data.flow().rank(at.block), at.step + 1)]).collect();
+        frame.path = caller
+            .path
+            .iter()
+            .copied()
+            .chain([(program.data.flow().rank(at.block), at.step + 1)])
+            .collect();
         // The callee's own name is the first of the inputs.
-        let arguments = listed(program, index, program.recipe(index).inputs.get(1..).unwrap_or_default());
+        let arguments = listed(
+            program,
+            index,
+            program.recipe(index).inputs.get(1..).unwrap_or_default(),
+        );
         for (argument, parameter) in arguments.into_iter().zip(function.parameters()) {
-            frame.variables.extend(argument.and_then(|it| caller.variables.remove(&it)).map(|it| (parameter.variable, it)));
+            frame.variables.extend(
+                argument
+                    .and_then(|it| caller.variables.remove(&it))
+                    .map(|it| (parameter.variable, it)),
+            );
         }
-        group.at = Position { frame: self.frames.len(), block: 0, step: 0 };
+        group.at = Position {
+            frame: self.frames.len(),
+            block: 0,
+            step: 0,
+        };
         if !decision.taint.is_empty() {
-            group.open(Region { frame: group.at.frame, end: None, taint: decision.taint, guess: decision.guess });
+            group.open(Region {
+                frame: group.at.frame,
+                end: None,
+                taint: decision.taint,
+                guess: decision.guess,
+                counted: None,
+            });
         }
         self.frames.push(frame);
         self.groups.push(group);
@@ -114,61 +158,133 @@ impl<'m> Run<'_, 'm> {
 
     pub(super) fn return_from(&mut self, mut group: Group<'m>) {
         let own = group.at.frame;
-        let Some(at) = self.frames[own].caller else { return self.exit(&group) };
+        let Some(at) = self.frames[own].caller else {
+            return self.exit(&group);
+        };
         let regions = group.regions.iter().filter(|it| it.frame == own);
         let decided_by = regions.fold(Taint::empty(), |all, it| all | it.taint.of_result());
         group.regions.retain(|it| it.frame != own);
 
-        let (caller, callee) = (self.frames[at.frame].program.clone(), self.frames[own].program.function);
+        let (caller, callee) = (
+            self.frames[at.frame].program.clone(),
+            self.frames[own].program.function,
+        );
         let index = caller.slice().steps(at.block)[at.step] as usize;
-        let results = callee.into_iter().flat_map(|function| function.signature().results());
+        let results = callee
+            .into_iter()
+            .flat_map(|function| function.signature().results());
         let is_first = self.frames[own].inside == self.frames[own].entered;
-        for (receiver, result) in listed(&caller, index, &caller.recipe(index).outputs).into_iter().zip(results) {
+        for (receiver, result) in listed(&caller, index, &caller.recipe(index).outputs)
+            .into_iter()
+            .zip(results)
+        {
             let Some(receiver) = receiver else { continue };
-            let mut contents = self.frames[own].variables.get(&result.variable).cloned().unwrap_or_default();
-            let earlier = self.frames[at.frame].variables.get(&receiver).filter(|_| !is_first);
+            let mut contents = self.frames[own]
+                .variables
+                .get(&result.variable)
+                .cloned()
+                .unwrap_or_default();
+            let earlier = self.frames[at.frame]
+                .variables
+                .get(&receiver)
+                .filter(|_| !is_first);
             for (offset, (cell, _)) in &mut contents {
-                let other = earlier.and_then(|it| it.get(offset)).map_or(Cell::UNSET, |it| it.0);
-                *cell = cell.tainted(self.algebra, decided_by).in_threads(self.algebra, &group.threads, other);
+                let other = earlier
+                    .and_then(|it| it.get(offset))
+                    .map_or(Cell::UNSET, |it| it.0);
+                *cell = cell.tainted(self.algebra, decided_by).in_threads(
+                    self.algebra,
+                    &group.threads,
+                    other,
+                );
             }
             self.frames[at.frame].variables.insert(receiver, contents);
         }
         self.frames[own].inside = self.frames[own].inside - group.threads;
-        while self.frames.len() > 1 && self.frames.last().is_some_and(|it| (it.inside & self.live).is_empty()) {
+        while self.frames.len() > 1
+            && self
+                .frames
+                .last()
+                .is_some_and(|it| (it.inside & self.live).is_empty())
+        {
             self.frames.pop();
         }
-        group.at = Position { step: at.step + 1, ..at };
+        group.at = Position {
+            step: at.step + 1,
+            ..at
+        };
         self.groups.push(group);
     }
 
     /// The frame whose function declares a variable.
     fn owner(&self, frame: usize, variable: Variable<'m>) -> Option<usize> {
-        let mut frames = std::iter::successors(Some(frame), |&it| Some(self.frames[it].caller?.frame));
-        frames.find(|&it| self.frames[it].program.items.contains(&variable.item().index))
+        let mut frames =
+            std::iter::successors(Some(frame), |&it| Some(self.frames[it].caller?.frame));
+        frames.find(|&it| {
+            self.frames[it]
+                .program
+                .items
+                .contains(&variable.item().index)
+        })
     }
 
-    pub(super) fn load_from_frame(&mut self, frame: usize, variable: Variable<'m>, offset: i64, recipe: &Recipe) -> Cell {
-        let stored = self.owner(frame, variable).and_then(|owner| self.frames[owner].variables.get(&variable)?.get(&offset));
-        let Some(&(cell, _)) = stored.filter(|(_, bytes)| *bytes >= recipe.element_bytes()) else { return Cell::ANY };
-        match recipe.ty.and_then(integer_width).filter(|_| cell.is_concrete()) {
-            Some(width) => Cell { value: self.algebra.binary(width.of(Kind::Extend), cell.value, Value::ZERO), ..cell },
+    pub(super) fn load_from_frame(
+        &mut self,
+        frame: usize,
+        variable: Variable<'m>,
+        offset: i64,
+        recipe: &Recipe,
+    ) -> Cell {
+        let stored = self
+            .owner(frame, variable)
+            .and_then(|owner| self.frames[owner].variables.get(&variable)?.get(&offset));
+        let Some(&(cell, _)) = stored.filter(|(_, bytes)| *bytes >= recipe.element_bytes()) else {
+            return Cell::ANY;
+        };
+        match recipe
+            .ty
+            .and_then(integer_width)
+            .filter(|_| cell.is_concrete())
+        {
+            Some(width) => Cell {
+                value: self
+                    .algebra
+                    .binary(width.of(Kind::Extend), cell.value, Value::ZERO),
+                ..cell
+            },
             None => cell,
         }
     }
 
     /// Follows a store to a parameter or the stack, by threads whose way has this taint.
-    pub(super) fn store_to_frame(&mut self, program: &Program<'m>, frame: usize, index: usize, address: Cell, threads: &ThreadSet, way: Taint) {
-        let variable = self.algebra.variable(address.value).filter(|_| address.is_concrete());
-        let Some((variable, owner)) = variable.and_then(|it| Some((it, self.owner(frame, it)?))) else {
+    pub(super) fn store_to_frame(
+        &mut self,
+        program: &Program<'m>,
+        frame: usize,
+        index: usize,
+        address: Cell,
+        threads: &ThreadSet,
+        way: Taint,
+    ) {
+        let variable = self
+            .algebra
+            .variable(address.value)
+            .filter(|_| address.is_concrete());
+        let Some((variable, owner)) = variable.and_then(|it| Some((it, self.owner(frame, it)?)))
+        else {
             return self.forget_frame(frame);
         };
         let recipe = program.recipe(index);
-        let is_placed = self.algebra.only_variable(address.value).is_some() && address.value.vector_part() == Value::ZERO;
+        let is_placed = self.algebra.only_variable(address.value).is_some()
+            && address.value.vector_part() == Value::ZERO;
         if !is_placed || recipe.action != crate::program::Action::Store {
             return drop(self.frames[owner].variables.remove(&variable));
         }
         let is_partial = !((self.frames[owner].inside & self.live) - *threads).is_empty();
-        let (bytes, count) = (recipe.element_bytes(), program.instruction(index).vector().unwrap_or(1));
+        let (bytes, count) = (
+            recipe.element_bytes(),
+            program.instruction(index).vector().unwrap_or(1),
+        );
         for (place, &part) in recipe.inputs.iter().skip(1).take(count.into()).enumerate() {
             let offset = address.value.constant.wrapping_add(place as i64 * bytes);
             let mut cell = self.read(program, frame, index, part);
@@ -176,11 +292,21 @@ impl<'m> Run<'_, 'm> {
             if let Some(&(old, _)) = contents.get(&offset) {
                 // No join will say that the way decided between the two.
                 cell = cell.tainted(self.algebra, way.of_result());
-                cell = if is_partial { cell.in_threads(self.algebra, threads, old) } else { cell };
+                cell = if is_partial {
+                    cell.in_threads(self.algebra, threads, old)
+                } else {
+                    cell
+                };
             }
-            let near = contents.range(offset.saturating_sub(15)..offset.saturating_add(bytes.max(1)));
-            let overlapped = Vec::from_iter(near.filter(|(start, (_, length))| start.saturating_add(*length) > offset).map(|(start, _)| *start));
-            overlapped.iter().for_each(|start| drop(contents.remove(start)));
+            let near =
+                contents.range(offset.saturating_sub(15)..offset.saturating_add(bytes.max(1)));
+            let overlapped = Vec::from_iter(
+                near.filter(|(start, (_, length))| start.saturating_add(*length) > offset)
+                    .map(|(start, _)| *start),
+            );
+            for start in overlapped {
+                contents.remove(&start);
+            }
             contents.insert(offset, (cell, bytes));
         }
     }
@@ -190,7 +316,9 @@ impl<'m> Run<'_, 'm> {
         let mut next = Some(frame);
         while let Some(frame) = next.map(|it| &mut self.frames[it]) {
             self.steps += frame.variables.capacity() / 8;
-            frame.variables.retain(|variable, _| variable.is_parameter());
+            frame
+                .variables
+                .retain(|variable, _| variable.is_parameter());
             next = frame.caller.map(|at| at.frame);
         }
     }

@@ -26,6 +26,8 @@ bitflags::bitflags! {
         const LIMITED = 1 << 9;
         /// For a way: a parameter decides for the whole block.
         const OPTIONAL = 1 << 10;
+        /// For a way: other parameters could part the threads on it.
+        const CHECKED = 1 << 11;
         /// One bit for each parameter, shared if there are more.
         const PARAMETERS = 0xffff << 16;
 
@@ -41,8 +43,12 @@ impl Taint {
 
     /// What a way with this taint passes on to the values that it decides.
     pub fn of_result(self) -> Self {
-        let own = self - Self::LIMITED - Self::OPTIONAL - Self::GUESSED;
-        if self.contains(Self::GUESSED) { own | Self::OPAQUE } else { own }
+        let own = self - Self::CHECKED - Self::LIMITED - Self::OPTIONAL - Self::GUESSED;
+        if self.contains(Self::GUESSED) {
+            own | Self::OPAQUE
+        } else {
+            own
+        }
     }
 }
 
@@ -57,11 +63,17 @@ impl Cell {
     pub const ANY: Self = Self::opaque(Taint::VARYING);
 
     pub const fn opaque(taint: Taint) -> Self {
-        Self { value: Value::ZERO, taint: taint.union(Taint::OPAQUE) }
+        Self {
+            value: Value::ZERO,
+            taint: taint.union(Taint::OPAQUE),
+        }
     }
 
     pub fn clean(value: Value) -> Self {
-        Self { value, taint: Taint::empty() }
+        Self {
+            value,
+            taint: Taint::empty(),
+        }
     }
 
     /// Whether its value is what the register holds, given the run's choices.
@@ -79,7 +91,8 @@ impl Cell {
     /// What it passes on to a result that is not known.
     #[inline]
     pub fn blurred(self, algebra: &Algebra<'_>) -> Taint {
-        let varies = self.value.vector != VectorId::ZERO || algebra.spread(self.value) != Default::default();
+        let varies =
+            self.value.vector != VectorId::ZERO || algebra.spread(self.value) != Default::default();
         let own = self.taint - Taint::UNSET - Taint::STORED;
         if varies { own | Taint::VARYING } else { own }
     }
@@ -87,7 +100,10 @@ impl Cell {
     pub fn tainted(self, algebra: &Algebra<'_>, taint: Taint) -> Self {
         match taint.contains(Taint::OPAQUE) {
             true => Self::opaque(self.blurred(algebra) | taint),
-            false => Self { taint: self.taint | taint, ..self },
+            false => Self {
+                taint: self.taint | taint,
+                ..self
+            },
         }
     }
 
@@ -97,30 +113,55 @@ impl Cell {
         match condition.known().map(Value::as_constant) {
             _ if other.taint.contains(Taint::UNSET) => self,
             _ if self.taint.contains(Taint::UNSET) => other,
-            Some(Some(constant)) => if constant & 1 == 1 { self } else { other }.tainted(algebra, condition.taint.of_result()),
-            Some(None) if self.is_concrete() && other.is_concrete() => {
-                Self { value: algebra.select(condition.value, self.value, other.value), taint }
-            }
+            Some(Some(constant)) => if constant & 1 == 1 { self } else { other }
+                .tainted(algebra, condition.taint.of_result()),
+            Some(None) if self.is_concrete() && other.is_concrete() => Self {
+                value: algebra.select(condition.value, self.value, other.value),
+                taint,
+            },
             // Data, or a number that stands in for data where there is none.
             Some(None) if !taint.contains(Taint::OPAQUE) => {
                 let stored = if self.is_concrete() { other } else { self };
-                let is_one_key = self.value == other.value || [self, other].iter().any(|it| it.is_concrete());
-                if is_one_key && stored.value.vector != VectorId::ZERO { Self { taint, ..stored } } else { Self::opaque(taint | Taint::VARYING) }
+                let is_one_key =
+                    self.value == other.value || [self, other].iter().any(|it| it.is_concrete());
+                if is_one_key && stored.value.vector != VectorId::ZERO {
+                    Self { taint, ..stored }
+                } else {
+                    Self::opaque(taint | Taint::VARYING)
+                }
             }
-            _ => Self::opaque([self, other, condition].iter().fold(Taint::empty(), |all, it| all | it.blurred(algebra))),
+            _ => Self::opaque(
+                [self, other, condition]
+                    .iter()
+                    .fold(Taint::empty(), |all, it| all | it.blurred(algebra)),
+            ),
         }
     }
 
     /// `self` in these threads, and `other` in the rest.
-    pub fn in_threads(self, algebra: &mut Algebra<'_>, threads: &crate::threads::ThreadSet, other: Self) -> Self {
+    pub fn in_threads(
+        self,
+        algebra: &mut Algebra<'_>,
+        threads: &crate::threads::ThreadSet,
+        other: Self,
+    ) -> Self {
         let taint = self.taint | other.taint;
         match taint.contains(Taint::OPAQUE) {
             _ if other.taint.contains(Taint::UNSET) => self,
             _ if self.taint.contains(Taint::UNSET) => other,
             true => Self::opaque(taint | Taint::VARYING),
-            false if self.value == other.value && self.is_concrete() == other.is_concrete() => Self { taint, ..self },
+            false if self.value == other.value && self.is_concrete() == other.is_concrete() => {
+                Self { taint, ..self }
+            }
             false => match algebra.vectors.predicate(threads) {
-                Some(value) => self.or_else(algebra, Self { value, taint: Taint::THREAD }, other),
+                Some(value) => self.or_else(
+                    algebra,
+                    Self {
+                        value,
+                        taint: Taint::THREAD,
+                    },
+                    other,
+                ),
                 None => Self::ANY,
             },
         }

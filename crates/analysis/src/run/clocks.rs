@@ -15,14 +15,23 @@ pub(super) struct Clocks {
 }
 
 fn raise(stamps: &mut Stamps, to: &Stamps) {
-    stamps.iter_mut().zip(to).for_each(|(stamp, &other)| *stamp = other.max(*stamp));
+    stamps
+        .iter_mut()
+        .zip(to)
+        .for_each(|(stamp, &other)| *stamp = other.max(*stamp));
 }
 
 impl Clocks {
     /// Whether what thread `earlier` did at `time` comes before what `later` does now.
     #[inline]
     pub fn are_ordered(&self, earlier: usize, time: u32, later: usize) -> bool {
-        let by_lane = || earlier / WARP == later / WARP && self.threads.get(later).is_some_and(|it| it[earlier % WARP] > time);
+        let by_lane = || {
+            earlier / WARP == later / WARP
+                && self
+                    .threads
+                    .get(later)
+                    .is_some_and(|it| it[earlier % WARP] > time)
+        };
         self.warps[later / WARP][earlier / WARP] > time || by_lane()
     }
 
@@ -51,6 +60,8 @@ impl Clocks {
 
     /// Warps go on from a barrier.
     pub fn acquire(&mut self, threads: &ThreadSet, barrier: &Stamps) {
-        threads.warps().for_each(|(warp, _)| raise(&mut self.warps[warp], barrier));
+        threads
+            .warps()
+            .for_each(|(warp, _)| raise(&mut self.warps[warp], barrier));
     }
 }

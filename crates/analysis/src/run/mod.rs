@@ -47,11 +47,21 @@ pub(crate) struct Scenario {
 
 impl Scenario {
     /// Bounds checks part the first warp.
-    pub const RAGGED: Self = Self { size: 5, block: 0, watches_memory: false, watches_gaps: false };
+    pub const RAGGED: Self = Self {
+        size: 5,
+        block: 0,
+        watches_memory: false,
+        watches_gaps: false,
+    };
 
     /// Loops over blocks or tiles make several trips.
     pub fn larger(threads: usize) -> Self {
-        Self { size: 4 * threads as i64, block: 1, watches_memory: true, watches_gaps: false }
+        Self {
+            size: 4 * threads as i64,
+            block: 1,
+            watches_memory: true,
+            watches_gaps: false,
+        }
     }
 }
 
@@ -74,6 +84,11 @@ pub(crate) struct Fit {
     pub starves_barrier: bool,
     /// Whether the threads' stores cover some array exactly.
     pub is_exact: bool,
+    /// Signs of whole warps: an index that starts again in each, as `%tid.x % 32` does.
+    pub overflow_repeats: bool,
+    pub has_warp_operation: bool,
+    /// A sign of several.
+    pub has_barrier: bool,
 }
 
 #[derive(Default)]
@@ -84,6 +99,8 @@ pub(crate) struct Outcome<'m> {
     pub fit: Fit,
     /// Whether other parameters could change what happens to shared memory or at a barrier.
     pub reads_parameters: bool,
+    /// Whether they ended a loop in its first trip.
+    pub has_short_loop: bool,
     /// Whether they could part the threads that meet somewhere.
     pub has_bounds_check: bool,
     /// Whether the parameters were larger than a shared array allows.
@@ -93,9 +110,26 @@ pub(crate) struct Outcome<'m> {
 
 impl<'m> Outcome<'m> {
     /// Runs the first block with one element for each thread, or fewer if the arrays are smaller.
-    pub fn fitted(library: &Library<'m>, program: &Rc<Program<'m>>, algebra: &mut Algebra<'m>, watches_gaps: bool) -> Self {
+    pub fn fitted(
+        library: &Library<'m>,
+        program: &Rc<Program<'m>>,
+        algebra: &mut Algebra<'m>,
+        watches_gaps: bool,
+    ) -> Self {
         let threads = algebra.vectors.shape.threads() as i64;
-        let mut run = |size| Run::kernel(library, program, algebra, Scenario { size, block: 0, watches_memory: true, watches_gaps });
+        let mut run = |size| {
+            Run::kernel(
+                library,
+                program,
+                algebra,
+                Scenario {
+                    size,
+                    block: 0,
+                    watches_memory: true,
+                    watches_gaps,
+                },
+            )
+        };
         let mut outcome = run(threads);
         for size in [32, 4] {
             if outcome.is_oversized && size < threads {
@@ -103,6 +137,7 @@ impl<'m> Outcome<'m> {
                 outcome.fit.has_gaps = false;
             }
         }
+        outcome.fit.loads_overflow |= outcome.is_oversized;
         outcome
     }
 }
@@ -121,13 +156,18 @@ pub(crate) struct Run<'r, 'm> {
     memory: memory::Watch<'m>,
     steps: usize,
     allowed_steps: usize,
-    /// Every choice that a branch, a guard or a shared address has rested on.
+    /// Every choice that a branch or a guard has rested on, and the parameters of shared addresses.
     consulted: Taint,
     outcome: Outcome<'m>,
 }
 
 impl<'r, 'm> Run<'r, 'm> {
-    pub fn kernel(library: &'r Library<'m>, program: &Rc<Program<'m>>, algebra: &'r mut Algebra<'m>, scenario: Scenario) -> Outcome<'m> {
+    pub fn kernel(
+        library: &'r Library<'m>,
+        program: &Rc<Program<'m>>,
+        algebra: &'r mut Algebra<'m>,
+        scenario: Scenario,
+    ) -> Outcome<'m> {
         if program.len() == 0 {
             return Outcome::default();
         }
@@ -154,8 +194,8 @@ impl<'r, 'm> Run<'r, 'm> {
             run.advance(group);
         }
         run.finish_watching();
-        run.outcome.reads_parameters = run.consulted.intersects(Taint::PARAMETERS) && (run.meetings.any || run.memory.races.any);
-        run.outcome.has_bounds_check &= run.meetings.any;
+        run.outcome.reads_parameters = run.consulted.intersects(Taint::PARAMETERS)
+            && (run.meetings.any || run.memory.races.any);
         run.outcome
     }
 
@@ -167,7 +207,10 @@ impl<'r, 'm> Run<'r, 'm> {
         self.steps += 1 + steps.len() - group.at.step;
         while let Some(index) = steps.get(group.at.step).map(|&index| index as usize) {
             let recipe = program.recipe(index);
-            if let Some(meeting) = recipe.meeting.filter(|_| !std::mem::take(&mut group.has_met)) {
+            if let Some(meeting) = recipe
+                .meeting
+                .filter(|_| !std::mem::take(&mut group.has_met))
+            {
                 match self.meet(&program, group, index, meeting) {
                     Some(met) => group = met,
                     None => return,
@@ -195,10 +238,18 @@ impl<'r, 'm> Run<'r, 'm> {
     fn site(&self, frame: usize, index: usize) -> Site<'m> {
         let frame = &self.frames[frame];
         let inner = frame.program.instruction(index);
-        Site { outer: frame.outermost_call.unwrap_or(inner), inner }
+        Site {
+            outer: frame.outermost_call.unwrap_or(inner),
+            inner,
+        }
     }
 
     fn premise(&self, taint: Taint) -> Premise {
-        Premise { parameters: taint.intersects(Taint::PARAMETERS).then_some(self.scenario.size), data: taint.contains(Taint::INPUT) }
+        Premise {
+            parameters: taint
+                .intersects(Taint::PARAMETERS)
+                .then_some(self.scenario.size),
+            data: taint.contains(Taint::INPUT),
+        }
     }
 }

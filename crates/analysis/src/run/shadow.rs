@@ -44,9 +44,15 @@ impl Shadow {
     /// Marks the words of an access that lie below `size`, and shows `meets` each thread with the
     /// marks of other threads on its bytes. Gives a thread that touched a word without a store.
     #[inline]
-    pub fn sweep(&mut self, sweep: &Sweep<'_>, end: i64, mut meets: impl FnMut(usize, Mark)) -> Option<usize> {
+    pub fn sweep(
+        &mut self,
+        sweep: &Sweep<'_>,
+        end: i64,
+        mut meets: impl FnMut(usize, Mark),
+    ) -> Option<usize> {
         if self.words.len() < (end + WORD - 1) as usize / WORD as usize {
-            self.words.resize((end + WORD - 1) as usize / WORD as usize, Word::default());
+            self.words
+                .resize((end + WORD - 1) as usize / WORD as usize, Word::default());
         }
         let mut unwritten = None;
         for (warp, mask) in sweep.threads.warps() {
@@ -55,15 +61,32 @@ impl Shadow {
                 if start < 0 || start > end - sweep.bytes {
                     continue;
                 }
-                let bytes = if sweep.bytes < WORD { ((1 << sweep.bytes) - 1) << (start % WORD) } else { 0xf };
-                let own = Mark { access: sweep.number, thread: thread as u16, bytes };
-                let is_rival = |mark: Mark| mark.access >= sweep.first_unordered && mark.thread != own.thread && mark.bytes & bytes != 0;
-                for word in &mut self.words[(start / WORD) as usize..=((start + sweep.bytes - 1) / WORD) as usize] {
+                let bytes = if sweep.bytes < WORD {
+                    ((1 << sweep.bytes) - 1) << (start % WORD)
+                } else {
+                    0xf
+                };
+                let own = Mark {
+                    access: sweep.number,
+                    thread: thread as u16,
+                    bytes,
+                };
+                let is_rival = |mark: Mark| {
+                    mark.access >= sweep.first_unordered
+                        && mark.thread != own.thread
+                        && mark.bytes & bytes != 0
+                };
+                for word in &mut self.words
+                    [(start / WORD) as usize..=((start + sweep.bytes - 1) / WORD) as usize]
+                {
                     if is_rival(word.store) {
                         meets(thread, word.store);
                     }
                     if sweep.minds_others {
-                        word.others.into_iter().filter(|&mark| is_rival(mark)).for_each(|mark| meets(thread, mark));
+                        word.others
+                            .into_iter()
+                            .filter(|&mark| is_rival(mark))
+                            .for_each(|mark| meets(thread, mark));
                     }
                     if sweep.is_store {
                         word.store = own;
@@ -73,7 +96,8 @@ impl Shadow {
                         unwritten = unwritten.or(Some(thread));
                     }
                     let first = word.others[0];
-                    let is_taken = first.access >= sweep.first_unordered && first.thread != own.thread;
+                    let is_taken =
+                        first.access >= sweep.first_unordered && first.thread != own.thread;
                     word.others[usize::from(is_taken)] = own;
                 }
             }
@@ -82,11 +106,17 @@ impl Shadow {
     }
 
     pub fn is_stored(&self, offset: i64) -> bool {
-        self.words.get((offset / WORD) as usize).is_some_and(|word| word.store.access > 0)
+        self.words
+            .get((offset / WORD) as usize)
+            .is_some_and(|word| word.store.access > 0)
     }
 
     /// How many of its words have been stored to.
     pub fn stored_bytes(&self) -> i64 {
-        WORD * self.words.iter().filter(|word| word.store.access > 0).count() as i64
+        WORD * self
+            .words
+            .iter()
+            .filter(|word| word.store.access > 0)
+            .count() as i64
     }
 }

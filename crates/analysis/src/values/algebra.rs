@@ -409,6 +409,9 @@ impl<'m> Algebra<'m> {
                 }
             }
             None if a == b => a,
+            None if self.symbols.sum(condition.symbols).has_data && self.variable(a).is_none() => {
+                self.as_it_stands(select, [a, b, condition])
+            }
             None if a.symbols == b.symbols && condition.is_known() => {
                 let chosen = self.as_it_stands(select, [a.known_part(), b.known_part(), condition]);
                 self.add(a.symbolic_part(), chosen)

@@ -17,6 +17,15 @@ impl Algebra<'_> {
         if self.vectors.exhausted || [a, b, c].iter().all(|input| input.is_known()) {
             return None;
         }
+        let is_data = |input: &Value| self.symbols.sum(input.symbols).has_data;
+        if [a, b].iter().any(is_data)
+            && matches!(
+                operation.kind,
+                Kind::ShiftRight | Kind::Extract | Kind::Insert | Kind::Table(_)
+            )
+        {
+            return None;
+        }
         let power = || {
             b.as_constant()
                 .filter(|&it| !width.signed && it > 0 && it.count_ones() == 1)

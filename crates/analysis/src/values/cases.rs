@@ -20,6 +20,9 @@ impl Algebra<'_> {
     /// Values that are known but for an offset that each warp shares. In every warp, `value` is
     /// one of them.
     pub fn cases(&mut self, value: Value) -> Option<Vec<Value>> {
+        if self.symbols.sum(value.symbols).has_data {
+            return None;
+        }
         let (mut done, mut pending) = (Vec::new(), vec![(value, MAX_CASES)]);
         while let Some((value, allowed)) = pending.pop() {
             if self.spread(value.symbolic_part()) <= Spread::Warp {

@@ -4,10 +4,11 @@ use super::{Operation, Range, Spread, Value};
 use crate::data::DefId;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
-use indexmap::{IndexMap, IndexSet};
+use hashbrown::HashTable;
 use ptx_isa_table::SpecialRegister;
 use ptx_tree_records::{Axis, Variable};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
+use std::hash::BuildHasher;
 
 /// What a symbol stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -66,7 +67,7 @@ impl<'m> Symbol<'m> {
 
 /// A symbol's number, and its coefficient.
 pub(super) type Term = (u32, i64);
-pub(super) type Terms = SmallVec<[Term; 4]>;
+pub(super) type Terms = SmallVec<[Term; 8]>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct SumId(u32);
@@ -79,29 +80,90 @@ impl SumId {
 pub(super) struct Sum {
     pub spread: Spread,
     pub zeros: u8,
+    /// Whether it has data of each thread's own. Compilers do not compute the same from that
+    /// twice, so a result is not worth looking up.
+    pub has_data: bool,
     pub range: Range,
+    /// Its part of `Symbols::terms`.
+    start: u32,
+    end: u32,
 }
 
 pub(crate) struct Symbols<'m> {
-    symbols: IndexSet<Symbol<'m>, FixedState>,
-    sums: IndexMap<Terms, Sum, FixedState>,
+    /// Each with the sum that is it alone.
+    symbols: Vec<(Symbol<'m>, SumId)>,
+    sums: Vec<Sum>,
+    terms: Vec<Term>,
+    symbol_index: HashTable<u32>,
+    sum_index: HashTable<SumId>,
+    hasher: FixedState,
     addresses: HashMap<Variable<'m>, Value>,
 }
 
 impl<'m> Symbols<'m> {
     pub fn new() -> Self {
         let mut symbols = Self {
-            symbols: IndexSet::default(),
-            sums: IndexMap::default(),
+            symbols: Vec::new(),
+            sums: Vec::new(),
+            terms: Vec::new(),
+            symbol_index: HashTable::with_capacity(64),
+            sum_index: HashTable::with_capacity(64),
+            hasher: FixedState::default(),
             addresses: HashMap::default(),
         };
-        symbols.intern(Terms::new());
+        symbols.push_sum(&[]);
         symbols
     }
 
+    /// Makes room for the values of a pass over this many instructions.
+    pub fn reserve(&mut self, instructions: usize) {
+        self.symbols.reserve(instructions / 2);
+        self.sums.reserve(instructions);
+        self.terms.reserve(2 * instructions);
+    }
+
     pub fn value(&mut self, symbol: Symbol<'m>) -> Value {
-        let number = self.symbols.insert_full(symbol).0 as u32;
-        self.of_term((number, 1))
+        let has_data = match symbol.meaning {
+            Meaning::Held(_) => symbol.spread == Spread::Thread,
+            Meaning::Applied(_, inputs) => inputs.iter().any(|it| self.sum(it.symbols).has_data),
+            _ => false,
+        };
+        let number = self.symbols.len() as u32;
+        if !has_data {
+            let hash = |symbol: &Symbol<'m>| self.hasher.hash_one(symbol.meaning);
+            let at = |number: &u32| &self.symbols[*number as usize].0;
+            let entry =
+                self.symbol_index
+                    .entry(hash(&symbol), |it| *at(it) == symbol, |it| hash(at(it)));
+            let known = *entry.or_insert(number).get();
+            if known != number {
+                return self.of_term((known, 1));
+            }
+        }
+        let symbols = SumId(self.sums.len() as u32);
+        self.symbols.push((symbol, symbols));
+        let (
+            start,
+            Symbol {
+                spread,
+                zeros,
+                range,
+                ..
+            },
+        ) = (self.terms.len() as u32, symbol);
+        self.terms.push((number, 1));
+        self.sums.push(Sum {
+            spread,
+            zeros,
+            has_data,
+            range,
+            start,
+            end: start + 1,
+        });
+        Value {
+            symbols,
+            ..Value::ZERO
+        }
     }
 
     /// Where a variable is.
@@ -119,14 +181,14 @@ impl<'m> Symbols<'m> {
 
     pub(super) fn of_term(&mut self, term: Term) -> Value {
         Value {
-            symbols: self.intern(smallvec![term]),
+            symbols: self.intern(&[term]),
             ..Value::ZERO
         }
     }
 
     #[inline]
     pub(super) fn symbol(&self, number: u32) -> &Symbol<'m> {
-        &self.symbols[number as usize]
+        &self.symbols[number as usize].0
     }
 
     #[inline]
@@ -136,9 +198,8 @@ impl<'m> Symbols<'m> {
 
     #[inline]
     pub(super) fn terms(&self, sum: SumId) -> &[Term] {
-        self.sums
-            .get_index(sum.0 as usize)
-            .map_or(&[], |(terms, _)| terms)
+        let Sum { start, end, .. } = *self.sum(sum);
+        &self.terms[start as usize..end as usize]
     }
 
     /// The symbols of a value, each with its coefficient.
@@ -156,43 +217,76 @@ impl<'m> Symbols<'m> {
             .iter()
             .filter(|term| keeps(self.symbol(term.0)));
         Value {
-            symbols: self.intern(terms.copied().collect()),
+            symbols: self.intern(&Terms::from_iter(terms.copied())),
             ..Value::ZERO
         }
     }
 
     /// `left + factor * right`
     pub(super) fn combine(&mut self, left: SumId, factor: i64, right: SumId) -> SumId {
-        let mut terms = Terms::from_slice(self.terms(left));
+        let (mut terms, mut rest) = (Terms::new(), self.terms(left));
         for &(number, coefficient) in self.terms(right) {
-            let added = coefficient.wrapping_mul(factor);
-            match terms.binary_search_by_key(&number, |term| term.0) {
-                Ok(place) => terms[place].1 = terms[place].1.wrapping_add(added),
-                Err(place) => terms.insert(place, (number, added)),
+            let mut sum = coefficient.wrapping_mul(factor);
+            while let Some((&first, later)) =
+                rest.split_first().filter(|(first, _)| first.0 <= number)
+            {
+                if first.0 == number {
+                    sum = sum.wrapping_add(first.1)
+                } else {
+                    terms.push(first)
+                }
+                rest = later;
+            }
+            if sum != 0 {
+                terms.push((number, sum));
             }
         }
-        terms.retain(|term| term.1 != 0);
-        self.intern(terms)
+        rest.iter().for_each(|&term| terms.push(term));
+        self.intern(&terms)
     }
 
-    fn intern(&mut self, terms: Terms) -> SumId {
-        let entry = self.sums.entry(terms);
-        let id = SumId(entry.index() as u32);
-        entry.or_insert_with_key(|terms| {
-            let empty = Sum {
-                spread: Spread::Block,
-                zeros: 64,
-                range: Range::only(0),
-            };
-            terms.iter().fold(empty, |sum, &(number, factor)| {
-                let symbol = &self.symbols[number as usize];
-                Sum {
-                    spread: sum.spread.max(symbol.spread),
-                    zeros: sum.zeros.min(symbol.zeros + factor.trailing_zeros() as u8),
-                    range: sum.range.plus(symbol.range.times(factor)),
-                }
-            })
-        });
-        id
+    fn intern(&mut self, terms: &[Term]) -> SumId {
+        match *terms {
+            [] => return SumId::EMPTY,
+            [(number, 1)] => return self.symbols[number as usize].1,
+            _ => {}
+        }
+        let of = |sum: &SumId| {
+            let Sum { start, end, .. } = self.sums[sum.0 as usize];
+            &self.terms[start as usize..end as usize]
+        };
+        let next = SumId(self.sums.len() as u32);
+        let entry = self.sum_index.entry(
+            self.hasher.hash_one(terms),
+            |it| of(it) == terms,
+            |it| self.hasher.hash_one(of(it)),
+        );
+        let known = *entry.or_insert(next).get();
+        if known == next {
+            self.push_sum(terms);
+        }
+        known
+    }
+
+    fn push_sum(&mut self, terms: &[Term]) {
+        let start = self.terms.len() as u32;
+        let end = start + terms.len() as u32;
+        let mut sum = Sum {
+            spread: Spread::Block,
+            zeros: 64,
+            has_data: false,
+            range: Range::only(0),
+            start,
+            end,
+        };
+        for &(number, factor) in terms {
+            let alone = self.sum(self.symbols[number as usize].1);
+            sum.spread = sum.spread.max(alone.spread);
+            sum.zeros = sum.zeros.min(alone.zeros + factor.trailing_zeros() as u8);
+            sum.has_data |= alone.has_data;
+            sum.range = sum.range.plus(alone.range.times(factor));
+        }
+        self.terms.extend(terms);
+        self.sums.push(sum);
     }
 }

@@ -63,7 +63,10 @@ impl Vectors {
             summaries: Vec::new(),
             index: HashTable::new(),
             hasher: Default::default(),
-            results: HashMap::default(),
+            results: HashMap::with_capacity_and_hasher(
+                (instructions / 8).min(1 << 10),
+                Default::default(),
+            ),
             sets: HashMap::default(),
             predicates: HashMap::default(),
             scratch: vec![0; shape.threads()],
@@ -89,6 +92,13 @@ impl Vectors {
     #[inline]
     pub(super) fn summary(&self, vector: VectorId) -> &Summary {
         &self.summaries[vector.0 as usize]
+    }
+
+    /// Whether anything computed so far tells warps apart, as `%tid.x / 32` does.
+    pub fn tell_warps_apart(&self) -> bool {
+        self.summaries
+            .iter()
+            .any(|it| it.spread == Spread::Warp && matches!(it.derivation, Derivation::Applied(..)))
     }
 
     /// The value that has `number(thread)` for each thread.

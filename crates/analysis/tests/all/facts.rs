@@ -1,9 +1,10 @@
 //! Facts of compiled and written kernels.
 
-use crate::support::{analyze, find, fixture, kernel};
+use crate::support::{analyze, build, find, fixture, kernel, nvcc, plain_cost};
 use ptx_isa_table::effect::Memory;
 use ptx_tree_analysis::{Analysis, Analyzer};
 use ptx_tree_records::Module;
+use std::process::Command;
 
 #[test]
 fn costs_are_those_of_the_c_index() {
@@ -22,6 +23,54 @@ fn costs_are_those_of_the_c_index() {
         };
         assert_eq!(found, value.parse().ok(), "{row}");
     }
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn costs_are_those_of_the_index_run_on_the_host() {
+    let mut host = Command::new("c++");
+    host.args(["-x", "c++", "-I"])
+        .arg(ptx_testing::outside("PTX_CUDA").join("include"));
+    let program = build(host, "costs.cu");
+    let printed = String::from_utf8(Command::new(&program).output().unwrap().stdout).unwrap();
+    let numbers = |line: &str| Vec::from_iter(line.split(' ').map(|it| it.parse::<i64>().unwrap()));
+    let trips = Vec::from_iter(printed.lines().map(numbers));
+    let text = nvcc("costs.cu", &["-arch=sm_80"]);
+    let module = Module::parse(&text);
+    let mut unknown = Vec::new();
+    for trips in trips.chunk_by(|a, b| a[..2] == b[..2]) {
+        let [number, width, bytes] = trips[0][..3] else {
+            panic!()
+        };
+        for space in ["global", "shared"] {
+            let (name, block) = (
+                format!("{space}_{number}"),
+                format!("{width},{}", 256 / width),
+            );
+            let analysis = analyze(&module, &name, Some(&block));
+            let store = find(&analysis, "st.")[0];
+            let Some(found) = analysis.sectors(store).or(analysis.bank_ways(store)) else {
+                unknown.push((name, block));
+                continue;
+            };
+            let cost = |warp: &[i64]| {
+                plain_cost(
+                    &Vec::from_iter((0..).zip(warp.iter().copied())),
+                    bytes as u32,
+                    space == "shared",
+                )
+            };
+            for trip in trips {
+                assert_eq!(
+                    trip[3..].chunks(32).map(cost).max(),
+                    Some(found),
+                    "{name} in blocks of {block}"
+                );
+            }
+        }
+    }
+    println!("of 120, unknown: {unknown:?}");
+    assert!(trips.len() == 2400 && unknown.len() <= 6, "{unknown:?}");
 }
 
 #[test]

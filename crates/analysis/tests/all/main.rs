@@ -3,4 +3,6 @@
 mod data;
 mod facts;
 mod hazards;
+mod interpreter;
+mod scale;
 mod support;

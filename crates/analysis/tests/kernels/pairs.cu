@@ -430,6 +430,191 @@ INTS(race, until_settled) {
   } while (__syncthreads_or(changed));
   out[G] = s[T];
 }
+FLOATS(race, register_tiled_product) {
+  __shared__ float a[8 * 128], b[8 * 128];
+  float sum[8][8] = {}, x[8], y[8];
+  int row = T / 16, col = T % 16;
+  for (int k = 0; k < n; k += 8) {
+    float4 v = *(const float4 *)&in[(blockIdx.y * 128 + T / 2) * n + k + T % 2 * 4];
+    a[(T % 2 * 4 + 0) * 128 + T / 2] = v.x; a[(T % 2 * 4 + 1) * 128 + T / 2] = v.y;
+    a[(T % 2 * 4 + 2) * 128 + T / 2] = v.z; a[(T % 2 * 4 + 3) * 128 + T / 2] = v.w;
+    *(float4 *)&b[T / 32 * 128 + T % 32 * 4] = *(const float4 *)&in[(k + T / 32) * n + T % 32 * 4];
+    __syncthreads();
+#pragma unroll 1
+    for (int d = 0; d < 8; d++) {
+      for (int i = 0; i < 8; i++) x[i] = a[d * 128 + row * 8 + i], y[i] = b[d * 128 + col * 8 + i];
+      for (int i = 0; i < 8; i++) for (int j = 0; j < 8; j++) sum[i][j] += x[i] * y[j];
+    }
+    SYNC;
+  }
+  float total = 0;
+  for (int i = 0; i < 8; i++) for (int j = 0; j < 8; j++) total += sum[i][j] * (i + j);
+  out[G] = total;
+}
+PAIR(race, convolve, (const float *in, const float *w, float *out, int n, int radius), (in, w, out, n, radius)) {
+  for (int i = T; i < blockDim.x + 2 * radius; i += blockDim.x) { int g = blockIdx.x * blockDim.x + i - radius; dynamic[i] = g >= 0 && g < n ? in[g] : 0; }
+  SYNC;
+  float sum = 0;
+  for (int k = -radius; k <= radius; k++) sum += w[k + radius] * dynamic[T + radius + k];
+  if (G < n) out[G] = sum;
+}
+INTS(race, wavefront) {
+  __shared__ int s[17][17];
+  if (T == 0) s[0][0] = 0;
+  s[T + 1][0] = in[T]; s[0][T + 1] = in[T + 16];
+  __syncthreads();
+  for (int m = 0; m < 16; m++) {
+    if (T <= m) { int x = T + 1, y = m - T + 1; s[y][x] = max(s[y - 1][x - 1] + in[m], max(s[y][x - 1], s[y - 1][x]) - n); }
+    SYNC;
+  }
+  out[T] = s[16 - T][T + 1];
+}
+FLOATS(race, butterflies) {
+  __shared__ float2 s[512];
+  s[__brev(T) >> 23] = make_float2(in[T], 0); s[__brev(T + 256) >> 23] = make_float2(in[T + 256], 0);
+  __syncthreads();
+  for (int half = 1; half < 512; half *= 2) {
+    int i = T / half * 2 * half + T % half;
+    float2 a = s[i], b = s[i + half];
+    s[i] = make_float2(a.x + b.x, a.y + b.y); s[i + half] = make_float2(a.x - b.x, a.y - b.y);
+    SYNC;
+  }
+  out[T] = s[T].x + s[T + 256].y;
+}
+FLOATS(race, arg_max) {
+  __shared__ float best[256]; __shared__ int where[256];
+  best[T] = in[G]; where[T] = G;
+  __syncthreads();
+  for (int d = blockDim.x / 2; d; d /= 2) { if (T < d && best[T + d] > best[T]) best[T] = best[T + d], where[T] = where[T + d]; SYNC; }
+  if (T == 0) out[blockIdx.x] = where[0];
+}
+__device__ float block_sum(float v, bool again) {
+  static __shared__ float s[32];
+  for (int d = 16; d; d /= 2) v += __shfl_xor_sync(ALL, v, d);
+  if (again) __syncthreads();
+  if (T % 32 == 0) s[T / 32] = v;
+  __syncthreads();
+  v = T % 32 < blockDim.x / 32 ? s[T % 32] : 0;
+  for (int d = 16; d; d /= 2) v += __shfl_xor_sync(ALL, v, d);
+  return v;
+}
+FLOATS(race, layer_norm) {
+  float s = 0, q = 0;
+  for (int i = T; i < n; i += blockDim.x) s += in[i];
+  float mean = block_sum(s, false) / n;
+  for (int i = T; i < n; i += blockDim.x) q += (in[i] - mean) * (in[i] - mean);
+  float scale = rsqrtf(block_sum(q, !BAD) / n);
+  if (scale > 1e6f) { __syncthreads(); scale = 0; }
+  for (int i = T; i < n; i += blockDim.x) out[i] = (in[i] - mean) * scale;
+}
+PAIR(race, attention, (const float *q, const float *k, float *out, int n, int d, int tiles), (q, k, out, n, d, tiles)) {
+  float *keys = dynamic, *scores = dynamic + blockDim.x * d;
+  for (int j = 0; j < tiles; j++) {
+    for (int x = 0; x < d; x++) keys[T * d + x] = k[(j * blockDim.x + T) * d + x];
+    __syncthreads();
+#pragma unroll 1
+    for (int y = 0; y < blockDim.x; y++) { float s = 0; for (int x = 0; x < d; x++) s += q[T * d + x] * keys[y * d + x]; scores[T * blockDim.x + y] = s; }
+    out[j * n + T] = scores[T * blockDim.x + j];
+    SYNC;
+  }
+}
+PAIR(race, sparse_rows, (const int *rows, const float *v, float *out, int n), (rows, v, out, n)) {
+  __shared__ volatile float s[128];
+  int row = G / 32, lane = T % 32;
+  if (row < n) {
+    s[T] = 0;
+    for (int j = rows[row] + lane; j < rows[row + 1]; j += 32) s[T] = s[T] + v[j];
+    for (int d = 16; d; d /= 2) { if (!BAD) __syncwarp(); if (lane < d) s[T] = s[T] + s[T + d]; }
+    if (lane == 0) out[row] = s[T];
+  }
+}
+INTS(race, paths) {
+  __shared__ int before[256], after[256];
+  before[T] = in[G];
+  __syncthreads();
+  for (int i = 0; i < n; i++) {
+    bool inside = T > i && T < 255 - i;
+    if (inside) after[T] = min(min(before[T - 1], before[T]), before[T + 1]) + in[i * 1000 + G];
+    SYNC;
+    if (i == n - 1) break;
+    if (inside) before[T] = after[T];
+    __syncthreads();
+  }
+  out[G] = after[T];
+}
+INTS(race, last_block) {
+  __shared__ bool last;
+  if (T == 0) { __threadfence(); last = atomicInc((unsigned *)out, gridDim.x) == gridDim.x - 1; }
+  SYNC;
+  if (last) { __syncthreads(); out[T + 1] = in[T]; }
+}
+INTS(race, queue) {
+  __shared__ int item;
+  while (true) {
+    if (T == 0) item = atomicAdd(out, 1);
+    __syncthreads();
+    int i = item;
+    if (i >= n) break;
+    out[i * 256 + T] = in[i];
+    SYNC;
+  }
+}
+INTS(race, warp_totals) {
+  __shared__ int totals[32];
+  int v = in[G];
+  for (int d = 1; d < 32; d *= 2) { int u = __shfl_up_sync(ALL, v, d); if (T % 32 >= d) v += u; }
+  if (T % 32 == 31) totals[T / 32] = v;
+  __syncthreads();
+  if (T < 32) { int w = T < blockDim.x / 32 ? totals[T] : 0; for (int d = 1; d < 32; d *= 2) { int u = __shfl_up_sync(ALL, w, d); if (T >= d) w += u; } totals[T] = w; }
+  SYNC;
+  out[G] = v + (T >= 32 ? totals[T / 32 - 1] : 0);
+}
+PAIR(race, blur, (const unsigned char *in, unsigned char *out, int w, int h), (in, out, w, h)) {
+  __shared__ unsigned char s[18][18];
+  int x = blockIdx.x * 16 + T, y = blockIdx.y * 16 + Y;
+  for (int j = Y; j < 18; j += blockDim.y) for (int i = T; i < 18; i += blockDim.x) s[j][i] = in[min(max(y - (int)Y + j - 1, 0), h - 1) * w + min(max(x - (int)T + i - 1, 0), w - 1)];
+  SYNC;
+  if (x < w && y < h) out[y * w + x] = (s[Y][T + 1] + s[Y + 2][T + 1] + s[Y + 1][T] + s[Y + 1][T + 2]) / 4;
+}
+FLOATS(race, cube) {
+  __shared__ float s[8][8][8];
+  unsigned z = threadIdx.z;
+  s[z][Y][T] = in[(z * n + Y) * n + T];
+  SYNC;
+  if (z > 0 && z < 7) out[(z * n + Y) * n + T] = s[z - 1][Y][T] + s[z + 1][Y][T];
+}
+PAIR(race, sized, (const double *in, double *out, size_t n), (in, out, n)) {
+  __shared__ double s[128];
+  double sum = 0;
+  for (size_t i = G; i < n; i += (size_t)gridDim.x * blockDim.x) sum += in[i];
+  s[T] = sum;
+  __syncthreads();
+  if (T < 64) s[T] += s[T + 64];
+  SYNC;
+  if (T == 0) { for (int i = 1; i < 64; i++) s[0] += s[i]; *out = s[0]; }
+}
+PAIR(race, clusters, (const float *in, const int *label, float *out, int n, int k), (in, label, out, n, k)) {
+  for (int i = T; i < k; i += blockDim.x) dynamic[i] = 0;
+  __syncthreads();
+  if (G < n) atomicAdd(&dynamic[label[G]], in[G]);
+  SYNC;
+  for (int i = T; i < k; i += blockDim.x) atomicAdd(&out[i], dynamic[i]);
+}
+FLOATS(race, two_stores) {
+  __shared__ float s[256];
+  s[T] = 0;
+  SYNC;
+  if (T % 2) s[255 - T] = in[G];
+  __syncthreads();
+  out[G] = s[T];
+}
+FLOATS(race, eliminate) {
+  __shared__ float s[16][16];
+  s[Y][T] = in[Y * n + T];
+  __syncthreads();
+  for (int k = 0; k < 16; k++) { float v = s[Y][k] + s[k][T]; SYNC; s[Y][T] = fminf(s[Y][T], v); __syncthreads(); }
+  out[Y * n + T] = s[Y][T];
+}
 
 FLOATS(divergence, tree_sum_inside) {
   __shared__ float s[256];
@@ -500,6 +685,37 @@ FLOATS(divergence, call_inside) {
   if (BAD ? T < 64 : n < 6400) v = neighbour(s, T, true);
   out[G] = v;
 }
+FLOATS(divergence, two_bounds) {
+  __shared__ float s[16][16];
+  int x = blockIdx.x * 16 + T, y = blockIdx.y * 16 + Y;
+  float sum = 0;
+  for (int k = 0; k < n; k += 16) {
+    if (!BAD || x < n && y < n) { s[Y][T] = in[y * n + k + T]; __syncthreads(); sum += s[Y][0]; __syncthreads(); }
+  }
+  out[y * n + x] = sum;
+}
+FLOATS(divergence, strided_loop) {
+  __shared__ float s[256];
+  float sum = 0;
+  for (int i = BAD ? T : 0; i < n; i += blockDim.x) { s[T] = in[i]; __syncthreads(); sum += s[0]; __syncthreads(); }
+  out[G] = sum;
+}
+FLOATS(divergence, skips_trip) {
+  float sum = 0;
+  for (int i = 0; i < n; i++) { if (in[i * n + (BAD ? T : 0)] == 0) continue; sum += i; __syncthreads(); }
+  out[G] = sum;
+}
+FLOATS(divergence, first_thread) {
+  __shared__ float s;
+  if (T == 0) { s = in[0]; if (BAD) __syncthreads(); }
+  SYNC;
+  out[G] = s;
+}
+INTS(divergence, votes) {
+  int v = in[G];
+  if (T & 1) v = BAD ? __any_sync(ALL, v) : __any_sync(__activemask(), v);
+  out[G] = v;
+}
 
 FLOATS(overflow, next_element) {
   __shared__ float s[256];
@@ -529,6 +745,12 @@ FLOATS(overflow, one_trip_too_many) {
   for (int i = 0; i < 16 + BAD; i++) sum += s[i];
   out[G] = sum;
 }
+FLOATS(overflow, doubled_index) {
+  __shared__ float s[256];
+  s[T] = in[G];
+  __syncthreads();
+  for (int d = 1; d < 256; d *= 2) { if (BAD || T % (2 * d) == 0) out[G] += s[T + d]; }
+}
 __constant__ float weights[8];
 FLOATS(overflow, constant_table) { out[G] = in[G] * weights[T % (BAD ? 9 : 8)]; }
 
@@ -554,13 +776,6 @@ INTS(unset, histogram_not_cleared) {
   atomicAdd(&bins[in[G] & 255], 1);
   __syncthreads();
   out[G] = bins[T];
-}
-FLOATS(unset, accumulator) {
-  float sum;
-  if (!BAD) sum = 0;
-#pragma unroll 1
-  for (int i = 0; i < n; i++) sum += in[i];
-  out[G] = sum;
 }
 
 // Sound, by means that are not modelled.

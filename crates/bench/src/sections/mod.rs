@@ -1,5 +1,6 @@
 //! The benchmark's sections. Each prints its tables and judges its targets.
 
+mod analysis;
 mod commands;
 mod curand;
 mod editor;
@@ -32,6 +33,8 @@ pub enum Section {
     Spanning,
     /// `check` beside ptxas
     Check,
+    /// `lint` beside ptxlint, and on large kernels
+    Lint,
     /// `diff` beside `stats`
     Diff,
     /// cuRAND as a library and as a folder of modules
@@ -60,6 +63,7 @@ impl Section {
             Self::Json => queries::json,
             Self::Spanning => queries::spanning,
             Self::Check => commands::check,
+            Self::Lint => analysis::lint,
             Self::Diff => commands::diff,
             Self::Curand => curand::library_and_modules,
             Self::Folder => scale::folder,
