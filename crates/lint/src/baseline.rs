@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 use ptx_tree_check::{Code, Finding};
+use ptx_tree_tools::diff::stable_name;
 use std::cmp::Reverse;
 
 /// What an earlier build was found to have.
@@ -59,7 +60,7 @@ impl Baseline {
     /// functions that were judged, and their findings.
     pub fn add(&mut self, name: &str, text: &str, functions: &[&str], findings: &[Finding]) {
         let mut functions: HashMap<_, Vec<_>> = (functions.iter().chain(&[""]))
-            .map(|name| (stable_name(name), Vec::new()))
+            .map(|name| (stable_name(name).into_owned(), Vec::new()))
             .collect();
         for finding in findings {
             let known = functions.entry(function_of(finding)).or_default();
@@ -127,11 +128,7 @@ fn pair<K: std::hash::Hash + Eq>(old: &mut [Known], new: &mut [&mut Known], key:
 }
 
 fn function_of(finding: &Finding) -> String {
-    stable_name(finding.function.as_deref().unwrap_or_default())
-}
-
-fn stable_name(name: &str) -> String {
-    name.to_owned()
+    stable_name(finding.function.as_deref().unwrap_or_default()).into_owned()
 }
 
 fn without_numbers(text: &str) -> String {

@@ -19,10 +19,12 @@ mod lints;
 mod report;
 mod rule;
 mod subject;
+mod trace;
 
 pub use baseline::Baseline;
 pub use catalog::Lint;
 pub use config::{Config, ConfigError, Level, UnknownCode};
+pub use trace::{Held, Step, Trace, TraceOptions, trace};
 
 use ptx_tree_check::Finding;
 use ptx_tree_records::{Function, Module, Span};

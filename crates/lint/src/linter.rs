@@ -98,8 +98,8 @@ impl<'m> Linter<'m> {
                     .idle_rules
                     .extend(runner.is_idle().then_some(id));
             }
-            if let Some(error) = runner.failure {
-                self.skip(None, format!("the rule `{id}`: {}", error.message));
+            if let Some(failure) = runner.failure {
+                self.skip(None, format!("the rule `{id}`: {failure}"));
             }
         }
         for function in self.facts.given_up() {

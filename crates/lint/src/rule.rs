@@ -4,7 +4,7 @@ use crate::{Level, Report, Subject};
 use ptx_tree_analysis::BlockShape;
 use ptx_tree_records::{FunctionKind, Instruction, Module, Selector, Span, Statement};
 use ptx_tree_tools::facts::Facts;
-use ptx_tree_tools::find::{Expected, Matcher, Search};
+use ptx_tree_tools::find::{Expected, Matcher, Search, Survey};
 use ptx_tree_tools::query::{Query, QueryError};
 use std::sync::Arc;
 
@@ -36,9 +36,11 @@ pub(crate) struct Runner<'m> {
     matcher: Option<Matcher<'m>>,
     /// The query's matches in the whole module, ascending, for each shape of block so far.
     matches: Vec<(Option<BlockShape>, Vec<Span>)>,
+    /// For a module without source lines.
+    survey: Option<Survey<'m>>,
     has_selected: bool,
-    /// Why the query was stopped, if it was.
-    pub failure: Option<QueryError>,
+    /// Why it could not be judged: its query ran away, or it needs source lines that are not there.
+    pub failure: Option<String>,
 }
 
 /// A match, and the instruction that holds it.
@@ -51,6 +53,12 @@ impl<'m> Runner<'m> {
             module,
             matcher: rule.test.search.as_ref().map(|it| it.matcher(module)),
             matches: Vec::new(),
+            survey: (rule
+                .test
+                .search
+                .as_ref()
+                .filter(|_| !module.has_locations()))
+            .map(Search::survey),
             has_selected: false,
             failure: None,
         }
@@ -77,6 +85,10 @@ impl<'m> Runner<'m> {
             return;
         }
         self.has_selected = true;
+        if let Some(survey) = self.survey.as_ref().filter(|_| self.failure.is_none()) {
+            let doubt = survey.add(self.module, Some(&[function])).err();
+            self.failure = doubt.map(|doubt| doubt.to_string());
+        }
         facts.set_block(subject.block);
         let mut places = match (&rule.test.query, &mut self.matcher) {
             (None, Some(matcher)) => {
@@ -151,7 +163,7 @@ impl<'m> Runner<'m> {
         let known = self.matches.iter().position(|(known, _)| *known == block);
         let place = known.unwrap_or_else(|| {
             let spans = reported_spans(query, self.module, facts);
-            self.failure = spans.as_ref().err().cloned();
+            self.failure = spans.as_ref().err().map(|error| error.message.clone());
             self.matches.push((block, spans.unwrap_or_default()));
             self.matches.len() - 1
         });

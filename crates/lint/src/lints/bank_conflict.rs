@@ -7,8 +7,10 @@ use ptx_isa_table::effect::Memory;
 use ptx_tree_analysis::Access;
 
 const WORD: i64 = 4;
+/// Fewer ways than this are often all that padding or a swizzle leaves.
+const MANY_WAYS: u32 = 4;
 /// Threads that are closer than this are not in different rows of an array.
-const SHORTEST_ROW: i64 = 32;
+const SHORTEST_ROW: i64 = 64;
 /// The banks repeat after this many bytes, so more padding does nothing new.
 const ALL_BANKS: i64 = 128;
 
@@ -21,6 +23,9 @@ pub fn run<'m>(subject: &Subject<'_, 'm>, report: &mut Report<'m>) {
         let Some(ways) = access.bank_ways().map(|it| it.least).filter(|&it| it > 1) else {
             continue;
         };
+        if ways < MANY_WAYS && access.stride().is_none() {
+            continue;
+        }
         let message = format!(
             "{ways} threads of a warp {} one bank",
             verb(access.direction)

@@ -53,7 +53,7 @@ fn judge<'m>(
     Ok(())
 }
 
-/// Compilers put copies and constants wherever they like, and ptxas moves them.
+/// Compilers put copies, constants and loads wherever they like, and ptxas orders those itself.
 fn unfenced_writer(
     product: usize,
     timeline: &mut Timeline<'_, '_>,
@@ -77,6 +77,7 @@ fn unfenced_writer(
             let copied = data.reads(writer).filter(|&it| data.bits(it) > 1);
             pending.extend(copied.map(|it| (it, trail.copied())));
         } else if !is_start(instruction, Queue::Wgmma)
+            && instruction.opcode() != Opcode::Ld
             && timeline
                 .unfinished(Some(writer), Run::Latest, product)?
                 .is_some()

@@ -1,6 +1,7 @@
 //! `register-spill`, `low-occupancy`, `register-pressure` and `shared-memory-use`
 
 use crate::{Report, Subject};
+use ptx_isa_table::Opcode;
 use ptx_tree_check::Finding;
 use ptx_tree_records::{FunctionKind, Instruction};
 use ptx_tree_tools::stats::{Limit, Occupancy};
@@ -34,6 +35,8 @@ pub fn spill<'m>(subject: &Subject<'_, 'm>, report: &mut Report<'m>) {
             finding.help(HELP);
         }
         Some(_) => {}
+        // Its warps trade registers, and each runs a part of it.
+        None if subject.has(|it| it.opcode() == Opcode::Setmaxnreg) => {}
         None => {
             if let Some(live) = live_above(subject, budget + SLACK) {
                 let message =

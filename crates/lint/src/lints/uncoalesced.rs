@@ -43,19 +43,7 @@ pub fn run<'m>(subject: &Subject<'_, 'm>, report: &mut Report<'m>) {
         let instruction = analysis.data().flow().instructions()[access.instruction];
         if let Some(finding) = report.costly(instruction, message, (100 * sectors / ideal).into()) {
             note_address(finding, analysis, access);
-            let apart = match access.stride() {
-                Some(stride) => format!(
-                    "neighbouring threads are {} bytes apart",
-                    stride.unsigned_abs()
-                ),
-                None if access.sectors().is_none() => {
-                    "threads are a run-time distance apart".to_owned()
-                }
-                None => "threads are scattered".to_owned(),
-            };
-            finding.help(format!(
-                "{apart}: let `threadIdx.x` index the innermost dimension, or go through shared memory"
-            ));
+            finding.help(cure(access));
         }
     }
 }
@@ -89,4 +77,17 @@ fn waste(access: &Access<'_, '_>, offsets: &[i64]) -> Option<(u32, u32)> {
         }
     };
     (!is_dense).then_some((sectors, ideal))
+}
+
+fn cure(access: &Access<'_, '_>) -> String {
+    const SWAP: &str =
+        "let `threadIdx.x` index the innermost dimension, or go through shared memory";
+    match access.stride().map(i64::unsigned_abs) {
+        Some(stride @ ..=LONGEST_OWN_RUN) => {
+            format!("threads are {stride} bytes apart: give each field an array of its own")
+        }
+        Some(stride) => format!("threads are {stride} bytes apart: {SWAP}"),
+        None if access.sectors().is_none() => format!("threads are whole rows apart: {SWAP}"),
+        None => SWAP.to_owned(),
+    }
 }

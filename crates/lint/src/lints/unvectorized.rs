@@ -55,7 +55,7 @@ pub fn run<'m>(subject: &Subject<'_, 'm>, report: &mut Report<'m>) {
             },
             length * bytes,
         );
-        let message = format!("{length} {what} of {bytes} bytes could be one of {whole}");
+        let message = format!("{length} neighbouring {what} could be one of {whole} bytes");
         if let Some(finding) =
             report.costly(instructions[first.instruction], message, length.into())
         {

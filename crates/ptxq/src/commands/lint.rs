@@ -72,7 +72,7 @@ impl Args {
             drop(idle);
             Ok(printer.print(&outcome.findings, input, out)?)
         };
-        let mut run = (self.inputs).for_each_as(Purpose::Gate, global, Parser::new, judge)?;
+        let run = (self.inputs).for_each_as(Purpose::Gate, global, Parser::new, judge)?;
         self.selection.finish()?;
         let idle_rules = idle_rules
             .into_inner()
@@ -90,7 +90,7 @@ fn is_ptx(statement: ptx_tree::Statement<'_>) -> bool {
     !matches!(statement, ptx_tree::Statement::Trivia(_))
 }
 
-fn report_skipped(all: &[Skipped], input: &Input<'_>, out: &mut Output<'_>) {
+pub fn report_skipped(all: &[Skipped], input: &Input<'_>, out: &mut Output<'_>) {
     let mut places = input.places();
     for skipped in all {
         match &skipped.function {

@@ -21,6 +21,7 @@ mod rewrite;
 mod selection;
 mod stats;
 mod tags;
+mod trace;
 
 use crate::{Global, Status};
 
@@ -48,6 +49,8 @@ pub enum Command {
     Check(check::Args),
     /// Say why a kernel is slow or wrong, on its source line
     Lint(lint::Args),
+    /// Show where an instruction's operands come from, or where its results go
+    Trace(trace::Args),
     /// Say what an instruction does, and what it needs
     Explain(explain::Args),
     /// Print PTX with syntax highlighting
@@ -76,6 +79,7 @@ impl Command {
             Self::Extract(args) => args.run(global),
             Self::Explain(args) => args.run(global),
             Self::Check(args) => args.run(global),
+            Self::Trace(args) => args.run(global),
             Self::Lint(args) => args.run(global),
             Self::Cat(args) => args.run(global),
             Self::Tags(args) => args.run(global),

@@ -11,6 +11,8 @@ use std::io;
 
 /// How much of a line is shown on each side of a place. A table's line can be megabytes long.
 const MARGIN_BYTES: usize = 100;
+/// In how many functions one warning is shown in full.
+const MOST_ALIKE: usize = 10;
 
 pub fn print(findings: &[Finding], input: &Input<'_>, out: &mut Output<'_>) -> io::Result<()> {
     let renderer = output::renderer(out.has_color());
@@ -28,22 +30,33 @@ pub fn print(findings: &[Finding], input: &Input<'_>, out: &mut Output<'_>) -> i
     Ok(())
 }
 
-/// A lint that recurs in other instances of one template is shown once, with their number.
+/// A lint that recurs in other instances of one template, or a warning in very many functions, is
+/// shown once, with their number.
 fn without_instances(findings: &[Finding]) -> Vec<(&Finding, usize)> {
     let mut shown: Vec<(&Finding, usize)> = Vec::new();
-    let mut firsts = HashMap::new();
+    let (mut firsts, mut alike) = (HashMap::new(), HashMap::<_, Vec<usize>>::new());
     for finding in findings {
         let template = (finding.function.as_deref())
             .filter(|_| is_lint(finding))
             .and_then(ptx_tree::short_name);
         let line = finding.source.as_ref().map(Frames::own);
-        let first = template.map(|template| {
-            let key = (template, finding.code, &finding.message, line);
-            *firsts.entry(key).or_insert(shown.len())
-        });
-        match first.and_then(|index| shown.get_mut(index)) {
+        let key = template.map(|template| (template, finding.code, &finding.message, line));
+        let alike = alike.entry((finding.code, &finding.message)).or_default();
+        let is_cost = is_lint(finding) && finding.severity == Severity::Warning;
+        let first = key.as_ref().and_then(|key| firsts.get(key));
+        let first = first.or(alike.get(MOST_ALIKE - 1).filter(|_| is_cost));
+        match first.and_then(|&index| shown.get_mut(index)) {
             Some((first, others)) if first.function != finding.function => *others += 1,
-            _ => shown.push((finding, 0)),
+            _ => {
+                if alike
+                    .last()
+                    .is_none_or(|&last| shown[last].0.function != finding.function)
+                {
+                    alike.push(shown.len());
+                }
+                firsts.extend(key.map(|key| (key, shown.len())));
+                shown.push((finding, 0));
+            }
         }
     }
     shown
@@ -77,8 +90,11 @@ impl Page<'_> {
         };
         notes.extend(finding.notes.iter().map(|it| (it.label, it.text.clone())));
         if instances > 0 {
-            let functions = counted(instances, "other function");
-            notes.push(("note", format!("also in {functions} of this name")));
+            let places = counted(instances, "more place");
+            notes.push((
+                "note",
+                format!("and {places} in other functions; `--short` lists all"),
+            ));
         }
         let note = |(label, text): (&'static str, String)| {
             Level::NOTE.with_name(label).message(harmless(&text))

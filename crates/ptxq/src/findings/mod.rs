@@ -6,7 +6,7 @@ mod policy;
 mod sarif;
 mod sources;
 
-pub use policy::{Judged, PolicyArgs};
+pub use policy::{Judged, PolicyArgs, read_config};
 pub use sources::Sources;
 
 use crate::input::{Input, Origin, Run};
@@ -121,7 +121,7 @@ impl FindingPrinter {
 }
 
 /// The message with its evidence and its cure, a line each.
-fn in_full(finding: &Finding) -> String {
+pub fn in_full(finding: &Finding) -> String {
     let notes = finding.notes.iter().map(|it| (it.label, &it.text));
     let help = finding.help.iter().map(|help| ("help", help));
     let more = (notes.chain(help)).map(|(label, text)| format!("\n{label}: {text}"));

@@ -6,10 +6,14 @@ mod registers;
 use super::timeline::{Event, Timeline};
 use crate::{Report, Subject};
 use ptx_isa_table::effect::{Queue, Step};
-use ptx_tree_records::Instruction;
+use ptx_tree_records::{FunctionKind, Instruction};
 
 pub fn run<'m>(subject: &Subject<'_, 'm>, report: &mut Report<'m>) {
     for queue in [Queue::CpAsync, Queue::Wgmma, Queue::Tcgen05Ld] {
+        // A function's caller may wait for its loads.
+        if queue == Queue::Tcgen05Ld && subject.function.kind() == FunctionKind::Func {
+            continue;
+        }
         let starts = subject.indices(|it| starts(it, queue));
         let Some(analysis) = starts.first().and_then(|_| subject.analysis()) else {
             continue;

@@ -16,6 +16,7 @@ struct Pass<'a, 'r, 'm> {
     timeline: Timeline<'a, 'm>,
     report: &'r mut Report<'m>,
     reported: HashSet<usize>,
+    last_wait: Option<usize>,
 }
 
 pub fn run<'a, 'm>(
@@ -24,7 +25,9 @@ pub fn run<'a, 'm>(
     timeline: Timeline<'a, 'm>,
     report: &mut Report<'m>,
 ) -> Result<(), TooComplex> {
+    let waits = timeline.events().iter().map(|&(index, _)| index);
     let mut pass = Pass {
+        last_wait: waits.max_by_key(|&index| timeline.moment(index)),
         queue,
         starts,
         timeline,
@@ -68,7 +71,7 @@ impl Pass<'_, '_, '_> {
                 };
                 if instruction.opcode() == Opcode::Mov {
                     pending.extend(data.writes(index).map(|it| (it, trail.copied())));
-                } else if is_latest() && !accumulates() && !self.is_amid_loads(index) {
+                } else if is_latest() && !accumulates() && !self.may_read_early(index) {
                     self.judge(start, index, definition, "read")?;
                 }
             }
@@ -76,15 +79,16 @@ impl Pass<'_, '_, '_> {
         Ok(())
     }
 
-    /// The hardware lets `tcgen05.ld`'s results be read as they arrive, and libraries rely on that
-    /// for all but the last load before a wait.
-    fn is_amid_loads(&self, read: usize) -> bool {
-        let events = self.timeline.events();
-        let wait = events.get(events.partition_point(|&(at, _)| at < read));
-        let load = self
-            .starts
-            .get(self.starts.partition_point(|&at| at < read));
-        self.queue == Queue::Tcgen05Ld && load.zip(wait).is_some_and(|(load, wait)| *load < wait.0)
+    /// The hardware lets the results of `tcgen05.ld` be read as they arrive, and compilers rely on
+    /// that. Only the wait frees the tensor memory, so a read is wrong if none is still to come.
+    fn may_read_early(&self, read: usize) -> bool {
+        let (timeline, data) = (&self.timeline, self.timeline.data);
+        let Some(last) = self.last_wait.filter(|_| self.queue == Queue::Tcgen05Ld) else {
+            return false;
+        };
+        let around = data.flow().blocks()[data.block_at(last)].innermost_loop;
+        timeline.moment(last) > timeline.moment(read)
+            || around.is_some_and(|it| data.flow().loop_contains(it, data.block_at(read)))
     }
 
     fn overwrites(&mut self) -> Result<(), TooComplex> {

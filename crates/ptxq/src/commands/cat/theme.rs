@@ -25,6 +25,16 @@ const THEME: [(&str, Style, &str, &str); 14] = [
     ("string", Green.on_default(), "#0a3069", "#a5d6ff"),
 ];
 
+/// For `--source`: each source line on the left of its PTX, and findings among the PTX.
+const SOURCE_STYLE: &str = "\
+.beside { display: grid; grid-template-columns: minmax(0, 2fr) minmax(0, 3fr); column-gap: 1em }
+.beside > * { margin: 0; border-top: 1px solid #8884; font-family: monospace; white-space: pre-wrap }
+.beside > pre { grid-column: 2 }
+.line small { opacity: .6 }
+.finding { display: block; margin: .3em 0; padding: .3em .6em; border-left: 3px solid #d29922; background: #d2992222 }
+.finding.error { border-color: #f85149; background: #f8514922 }
+";
+
 /// What to print before and after the tokens of each highlight.
 pub struct Markup {
     openings: Vec<Option<String>>,
@@ -81,5 +91,5 @@ pub fn page_head() -> String {
             class(name)
         );
     }
-    head + "</style>\n"
+    head + SOURCE_STYLE + "</style>\n"
 }

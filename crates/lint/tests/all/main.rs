@@ -1,0 +1,7 @@
+//! The tests of the linter, as one program.
+
+mod asynchrony;
+mod baseline;
+mod costs;
+mod rules;
+mod support;
