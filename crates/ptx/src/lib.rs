@@ -68,7 +68,8 @@ pub use ptx_tree_ide as ide;
 #[cfg(feature = "lint")]
 #[doc(inline)]
 pub use ptx_tree_lint as lint;
-#[cfg(feature = "query")]
+// The tools have a `query` of their own, which adds meaning to this one.
+#[cfg(all(feature = "query", not(feature = "tools")))]
 #[doc(inline)]
 pub use ptx_tree_query as query;
 #[doc(inline)]

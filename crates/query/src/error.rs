@@ -3,7 +3,7 @@
 use ptx_tree_syntax::Span;
 use tree_sitter::QueryErrorKind;
 
-/// Why a query does not compile.
+/// Why a query does not compile, or was stopped.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct QueryError {
@@ -16,7 +16,7 @@ pub struct QueryError {
 }
 
 impl QueryError {
-    pub(super) fn new(span: Span, message: impl Into<String>) -> Self {
+    pub(crate) fn new(span: Span, message: impl Into<String>) -> Self {
         Self {
             span,
             message: message.into(),
@@ -24,18 +24,15 @@ impl QueryError {
         }
     }
 
-    pub(super) fn with_help(self, help: impl Into<String>) -> Self {
+    pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
         Self {
             help: Some(help.into()),
             ..self
         }
     }
 
-    pub(super) fn explain(source: &str, error: &tree_sitter::QueryError) -> Self {
-        let start = (0..=error.offset)
-            .rev()
-            .find(|&at| source.is_char_boundary(at))
-            .unwrap_or(0);
+    pub(crate) fn explain(source: &str, kind: &QueryErrorKind, offset: usize) -> Self {
+        let start = source.floor_char_boundary(offset);
         let rest = &source[start..];
         let is_word = |c: char| c.is_alphanumeric() || "_-.".contains(c);
         let word = &rest[..rest.find(|c| !is_word(c)).unwrap_or(rest.len())];
@@ -48,7 +45,7 @@ impl QueryError {
                 None => error,
             }
         };
-        match error.kind {
+        match kind {
             QueryErrorKind::NodeType if source[..start].ends_with('"') => {
                 at_word("no such keyword or punctuation in the grammar".into())
                     .with_help(r#"to match text, use a predicate: ((opcode) @op (#eq? @op "ld"))"#)

@@ -91,6 +91,11 @@ impl<'a> Module<'a> {
         self.all_items().filter_map(Statement::of)
     }
 
+    /// A copy of its untyped syntax, which is what queries run on.
+    pub fn bare_tree(&self) -> Tree<()> {
+        self.tree.without_notes()
+    }
+
     /// The innermost statement whose text holds the byte at `offset`.
     pub fn statement_at(&self, offset: u32) -> Option<Statement<'_>> {
         let item = self.item(

@@ -40,11 +40,14 @@ pub enum SyntaxErrorKind {
     /// There were too many errors, or recovery took too many steps, so damaged text from here on was not read.
     #[error("too much damage to recover from; damaged text from here on was not read")]
     TooDamaged,
+    /// A query was stopped at its limit on work, and gave no matches.
+    #[error("a pattern of the query ran away, so the text was not searched")]
+    QueryRanAway,
 }
 
 impl SyntaxErrorKind {
     /// Whether a limit was reached, so that part of the text went unread.
     pub fn is_limit(self) -> bool {
-        matches!(self, Self::TooDeep | Self::TooLarge | Self::TooDamaged)
+        matches!(self, Self::TooDeep | Self::TooLarge | Self::TooDamaged | Self::QueryRanAway)
     }
 }

@@ -176,7 +176,7 @@ impl<A: Annotate> Flattener<'_, A> {
             } else if node.is_missing() {
                 self.error(
                     node.byte_range(),
-                    SyntaxErrorKind::Missing(super::kind_name(node)),
+                    SyntaxErrorKind::Missing(super::symbol_name(node.kind_id())),
                 );
             } else {
                 let first = pending.len();

@@ -265,7 +265,8 @@ impl Kind {
 }
 
 impl Field {
-    pub(super) fn at(cursor: &tree_sitter::TreeCursor<'_>) -> Self {
+    /// The field of the node under a tree-sitter cursor.
+    pub fn at(cursor: &tree_sitter::TreeCursor<'_>) -> Self {
         cursor
             .field_id()
             .map_or(Self::None, |id| IDS.fields[usize::from(id.get())])

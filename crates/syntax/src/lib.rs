@@ -28,8 +28,6 @@ pub use source::{Piece, Source};
 pub use span::{Locator, Position, Span, line_at};
 
 pub use bounded::{Budget, parse_within};
-pub use node::Point;
-pub use parallel::map_with_parser;
 pub use sample::Sample;
 pub use scan::{Token, TokenKind};
 pub use shape::Annotate;
@@ -43,12 +41,15 @@ pub fn language() -> tree_sitter::Language {
     tree_sitter_ptx::LANGUAGE.into()
 }
 
-/// The grammar's name for the kind of `node`, which outlives the tree.
-pub fn kind_name(node: tree_sitter::Node<'_>) -> &'static str {
-    static LANGUAGE: LazyLock<tree_sitter::Language> = LazyLock::new(language);
-    LANGUAGE
-        .node_kind_for_id(node.kind_id())
-        .unwrap_or_default()
+/// The grammar's name for a kind of node, by tree-sitter's number for it.
+#[inline]
+pub fn symbol_name(symbol: u16) -> &'static str {
+    static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        let language = &*Box::leak(Box::new(language()));
+        let symbols = 0..language.node_kind_count() as u16;
+        symbols.map(|symbol| language.node_kind_for_id(symbol).unwrap_or_default()).collect()
+    });
+    NAMES.get(usize::from(symbol)).unwrap_or(&"ERROR")
 }
 
 /// A tree-sitter parser that is ready for PTX.

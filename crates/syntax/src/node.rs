@@ -5,7 +5,7 @@ use crate::Span;
 
 /// A place in a shape, good for every statement of that shape.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Point {
+pub(super) struct Point {
     /// Bytes before it that lie outside holes.
     pub fixed: u32,
     /// Holes before it.
@@ -16,6 +16,7 @@ pub struct Point {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct RawNode {
     pub kind: Kind,
+    pub symbol: u16,
     pub field: Field,
     pub missing: bool,
     pub has_error: bool,
@@ -169,22 +170,24 @@ impl<'a> Node<'a> {
         self.source
     }
 
-    /// The point at which a node of this statement starts or ends at `offset`.
-    pub fn point_at(self, offset: u32) -> Option<Point> {
-        let at = |point: Point| self.span_between(point, point).start;
-        let next = self.nodes.partition_point(|node| at(node.start) < offset);
-        let starting = self.nodes.get(next).map(|node| node.start);
-        // The last node to start earlier is a token, and no node ends between it and the next.
-        let ending = self.nodes[..next].last().map(|node| node.end);
-        starting
-            .into_iter()
-            .chain(ending)
-            .find(|&point| at(point) == offset)
+    /// Tree-sitter's number for its kind, which also tells tokens apart.
+    pub fn symbol(self) -> u16 {
+        self.raw.symbol
+    }
+
+    /// How many nodes [`Node::descendants`] gives.
+    pub fn descendant_count(self) -> u32 {
+        self.raw.size
+    }
+
+    /// Whether its text is the same in every statement of its shape.
+    pub fn has_fixed_text(self) -> bool {
+        self.raw.start.holes == self.raw.end.holes
     }
 
     /// Where two points of its shape lie in this statement.
     #[inline]
-    pub fn span_between(self, start: Point, end: Point) -> Span {
+    fn span_between(self, start: Point, end: Point) -> Span {
         let offset = |point: Point| self.base + point.fixed + self.shifts[point.holes as usize];
         Span {
             start: offset(start),

@@ -4,7 +4,7 @@ use tree_sitter::Parser;
 
 /// Does `work` on each job, in order. With `parallel` and the feature of that name, it uses
 /// rayon's threads, each with a parser of its own.
-pub fn map_with_parser<J: Send, R: Send>(
+pub(super) fn map_with_parser<J: Send, R: Send>(
     parser: &mut Parser,
     parallel: bool,
     jobs: Vec<J>,

@@ -1,8 +1,8 @@
 //! The tree that statements of one shape share, copied out of tree-sitter's.
 
-use super::node::RawNode;
+use super::node::{Point, RawNode};
 use super::scan::Hole;
-use super::{Field, Kind, MAX_NESTING, Node, Point};
+use super::{Field, Kind, MAX_NESTING, Node};
 use std::ops::Range;
 use tree_sitter::TreeCursor;
 
@@ -20,6 +20,14 @@ pub trait Annotate: Sync {
         parsed: tree_sitter::Node<'_>,
         scratch: &mut Self::Scratch,
     ) -> Self::Note;
+}
+
+/// Keeps nothing.
+impl Annotate for () {
+    type Note = ();
+    type Scratch = ();
+
+    fn annotate(&self, _: Node<'_>, _: tree_sitter::Node<'_>, (): &mut ()) {}
 }
 
 pub struct Shape<N> {
@@ -40,6 +48,7 @@ impl<N: Default> Shape<N> {
     pub(super) fn leaf(kind: Kind, length: u32) -> Self {
         let node = RawNode {
             kind,
+            symbol: 0,
             field: Field::None,
             missing: length == 0,
             has_error: length == 0 || kind == Kind::Error,
@@ -113,6 +122,7 @@ fn copy_nodes(
         };
         nodes.push(RawNode {
             kind,
+            symbol: node.kind_id(),
             field,
             missing: damaged && node.is_missing(),
             has_error: damaged && (node.has_error() || kind == Kind::Error),

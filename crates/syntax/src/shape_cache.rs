@@ -72,7 +72,7 @@ impl<A: Annotate> ShapeCache<A> {
             (wave, waiting) = waiting.split_at(wave_size.min(waiting.len()));
             wave_size *= 2;
             let parsed =
-                crate::map_with_parser(&mut self.parser, self.parallel, wave.to_vec(), parse);
+                crate::parallel::map_with_parser(&mut self.parser, self.parallel, wave.to_vec(), parse);
             for verdict in parsed.into_iter().flatten() {
                 let (id, key) = new[judged];
                 judged += 1;

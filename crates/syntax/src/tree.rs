@@ -62,6 +62,20 @@ impl<N> Default for Tree<N> {
 }
 
 impl<N> Tree<N> {
+    /// A copy that has only the syntax.
+    pub fn without_notes(&self) -> Tree<()> {
+        let bare = |shape: &Arc<Shape<N>>| Arc::new(Shape { nodes: shape.nodes.clone(), has_body: shape.has_body, note: () });
+        Tree {
+            items: self.items.clone(),
+            layouts: self.layouts.clone(),
+            shifts: self.shifts.clone(),
+            shapes: self.shapes.iter().map(bare).collect(),
+            blocks: self.blocks.clone(),
+            functions: self.functions.clone(),
+            errors: self.errors.clone(),
+        }
+    }
+
     /// Whether the text has no items.
     pub fn is_empty(&self) -> bool {
         self.items.is_empty()

@@ -31,6 +31,7 @@ const LINES: &[&str] = &[
     ".extern .func (.param .b32 r) g#\n(\n.param .b64 a\n)\n;",
     ".pragma \"nounroll\";",
     ".visible .entry k#(\n.param .u64 k#_param_#\n) // c\n.maxntid ##, 1\n.pragma \"x\";\n{\nret;\n}",
+    ".entry ${#} .pragma \"x\"; { }",
     ".func h#() { .func inner(); ret; }",
     ".global .b8 t#[##] = {#, #, #, #, #, #, #, #, -#, #, #, #, 0x#, #, #, ##, #, #+#};",
     ".global .b8 u[] = {#,#,#,#,#,#,#,#,\n#,#,#,#,#,#,#,#U,#};",

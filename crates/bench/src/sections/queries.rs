@@ -10,11 +10,18 @@ use crate::report::{self, Metric, Report};
 use crate::setup::Setup;
 use crate::work::QUERY;
 
-const SPANNING_QUERIES: [&str; 4] = [
+/// The search was not tuned to the last five.
+const SPANNING_QUERIES: [&str; 10] = [
     "((label) @label . (instruction) @first)",
     "((instruction opcode: _ @a) . (instruction opcode: _ @b) (#eq? @a \"ld\") (#eq? @b \"st\"))",
     "(function name: _ @function body: (block (instruction guard: _) @guarded))",
     "(_ name: _ @function body: (_ (instruction guard: _) @guarded))",
+    "((label name: (_) @label) (instruction target: (_) @target) (#eq? @label @target))",
+    "(block (variable_declaration declarator: (_) @local) . (instruction) @first)",
+    "((instruction guard: (guard) target: (_)) @branch . (comment)* . (label) @next)",
+    "(function (parameter_list (parameter) @parameter) body: (block (label) @label))",
+    "((statement) @before . (block (instruction callee: (_) @callee)))",
+    "((instruction modifier: (state_space) @s)+ @run . (instruction opcode: (_) @op) (#eq? @op \"bar\"))",
 ];
 
 pub fn json(setup: &Setup, report: &mut Report) -> Result<()> {
@@ -37,23 +44,28 @@ pub fn json(setup: &Setup, report: &mut Report) -> Result<()> {
 pub fn spanning(setup: &Setup, report: &mut Report) -> Result<()> {
     report::heading(
         "Queries that span statements",
-        "Neither command prints its matches.",
+        &format!("On cub.ptx. No command prints its matches. The plain query is `{QUERY}`."),
     );
+    let ours = |query| setup.ptxq(&["query", query, "-c"]).exits_with(&[0]);
+    let mut rows = Vec::new();
     for query in SPANNING_QUERIES {
-        let ours = setup
-            .ptxq(&["query", query, "-c", "--threads", "2"])
-            .exits_with(&[0]);
-        let jobs = [ours, stock_query(setup, query)?];
+        let jobs = [ours(query), ours(QUERY).named("the plain query"), stock_query(setup, query)?];
         let runs = setup.measure(&jobs.map(|job| job.arg(setup.input("cub.ptx"))))?;
-        report::comparison("cub.ptx", &runs, Metric::Wall, &runs[1]);
-        report.faster(
-            &format!("`{query}` on cub.ptx"),
-            Metric::Wall,
-            &runs[0],
-            LEAD,
-            &runs[1],
-        );
+        let (run, plain, stock) = (&runs[0], &runs[1], &runs[2]);
+        let subject = format!("`{query}` on cub.ptx");
+        report.within(&subject, Metric::Cpu, run, 5.0, plain);
+        report.within(&subject, Metric::Memory, run, 2.0, plain);
+        report.faster(&subject, Metric::Cpu, run, LEAD, stock);
+        let cells = [
+            Metric::Cpu.cell(run),
+            Metric::Memory.cell(run),
+            Metric::Cpu.cell(plain),
+            Metric::Cpu.cell_against(stock, run),
+        ];
+        rows.push([vec![format!("`{query}`")], cells.into()].concat());
     }
+    let stock = "`tree-sitter query`, and its speed against ours";
+    report::table(["Query", "CPU", "Memory", "The plain query", stock], rows);
     Ok(())
 }
 

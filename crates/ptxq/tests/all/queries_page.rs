@@ -14,7 +14,7 @@ fn each_query_finds_what_the_page_says() {
     let queries: Vec<_> = blocks
         .map(|block| block.split_once("```").unwrap().0)
         .collect();
-    assert_eq!(queries.len(), 20);
+    assert_eq!(queries.len(), 23);
     for query in queries {
         let promised: Vec<_> = query
             .lines()

@@ -1,3 +1,5 @@
+mod meaning;
+
 use crate::support::{command, ptxq, ptxq_on, repository};
 use serde_json::json;
 use std::io::Read;

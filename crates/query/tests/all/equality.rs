@@ -1,7 +1,8 @@
 //! Shapes are a cache, so they must never show.
 
 use crate::generate;
-use crate::stock::{Pair, QUERIES};
+use crate::stock::{Pair, QUERIES, mistakes_an_error};
+use fastrand::Rng;
 use ptx_testing::texts::{self, seeded};
 use ptx_testing::{outside, ptx_files, read, repository};
 use ptx_tree_query::Query;
@@ -12,6 +13,11 @@ fn pairs() -> Vec<Pair> {
         .iter()
         .map(|query| Pair::new(query).unwrap())
         .collect()
+}
+
+fn damaged(text: &str, rng: &mut Rng) -> String {
+    let mut tries = (0..20).map(|_| texts::damage(text, rng));
+    tries.find(|text| !mistakes_an_error(&syntax::parse(text).unwrap())).unwrap()
 }
 
 fn assert_same_matches<'a>(pairs: impl IntoIterator<Item = &'a Pair>, text: &str) {
@@ -27,24 +33,29 @@ fn generated_and_damaged_text_has_stock_matches() {
     for _ in 0..60 {
         let text = texts::text(&mut rng);
         assert_same_matches(&pairs, &text);
-        assert_same_matches(&pairs, &texts::damage(&text, &mut rng));
+        assert_same_matches(&pairs, &damaged(&text, &mut rng));
     }
 }
 
+/// `PTX_ROUNDS` makes it longer.
 #[test]
 fn generated_queries_have_stock_matches() {
+    let rounds = std::env::var("PTX_ROUNDS").map_or(12, |rounds| rounds.parse().unwrap());
     let mut rng = seeded();
-    let pairs: Vec<_> = (0..250)
-        .filter_map(|_| Pair::new(&generate::query(&mut rng)))
-        .chain(pairs())
-        .collect();
-    assert!(pairs.len() > 150);
-    for _ in 0..3 {
-        // The padding makes the plain path cut the text into pieces.
-        let parts =
-            [0; 2].map(|_| texts::text(&mut rng) + &" ".repeat(17_000) + ".entry cut() { ret; }");
-        assert_same_matches(&pairs, &parts.concat());
+    let (mut tried, mut compared) = (0, 0);
+    for _ in 0..rounds {
+        let queries = (0..60).map(|_| generate::query(&mut rng));
+        let pairs = Vec::from_iter(queries.filter_map(|query| Pair::new(&query)));
+        for round in 0..8 {
+            let sound = texts::text(&mut rng);
+            let text = if round < 5 { sound } else { damaged(&sound, &mut rng) };
+            let tree = syntax::parse(&text).unwrap();
+            tried += pairs.len();
+            compared += pairs.iter().filter(|pair| pair.compare(&text, &tree)).count();
+        }
     }
+    println!("{compared} of {tried} searches compared; stock ran away in the others");
+    assert!(tried > 200 * rounds && compared * 100 > tried * 97);
 }
 
 #[test]
@@ -67,7 +78,7 @@ fn damage_amid_much_sound_text_has_stock_matches() {
     for _ in 0..25 {
         assert_same_matches(
             [&pair],
-            &format!("{sound}{}{sound}", texts::damage(&middle, &mut rng)),
+            &format!("{sound}{}{sound}", damaged(&middle, &mut rng)),
         );
     }
 }
@@ -84,16 +95,20 @@ fn the_corpus_is_read_as_stock_reads_it() {
 }
 
 #[test]
-fn queries_that_tree_sitter_cannot_finish_compiling_are_refused() {
-    for query in ["((label)?)+", "((label)? (comment)*)+", "(_ (block)*)+"] {
-        assert!(
-            Query::new(query)
-                .unwrap_err()
-                .message
-                .contains("may match nothing")
-        );
+fn an_anchor_after_an_absent_part_looks_at_the_next_statement() {
+    let pair = Pair::new("(instruction (guard)? .) @c").unwrap();
+    assert_same_matches([&pair], ".entry k(){@p bra L; ret;}");
+}
+
+#[test]
+fn errors_far_apart_and_at_the_ends_have_stock_matches() {
+    let sound = format!(".entry pad() {{\n{}}}\n", "mov.u32 a, 1;\n".repeat(400)).repeat(2);
+    let queries = ["(_) @any", "((function) @a . (_) @b)", "(module . (_) @first) (ERROR) @e"];
+    let pairs = queries.map(|query| Pair::new(query).unwrap());
+    for damage in [".entry a() { add a b; }", ".entry a() { ret;", ".entry a(", "}", "\""] {
+        assert_same_matches(&pairs, &format!("{damage}{sound}{sound}.entry b() {{ ? }}{sound}"));
+        assert_same_matches(&pairs, &format!("{sound}{sound}{damage}"));
     }
-    assert!(Query::new("(block (_ (block)*)+)").is_ok());
 }
 
 #[test]

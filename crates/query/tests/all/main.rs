@@ -2,4 +2,5 @@
 
 mod equality;
 mod generate;
+mod limits;
 mod stock;

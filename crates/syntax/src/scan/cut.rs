@@ -76,7 +76,7 @@ impl Cut<'_> {
                 }
                 b';' => return at + 1,
                 b':' if self.is_label(at, last_end) => return at + 1,
-                b'{' if self.ending == Ending::Header => return self.hole(Hole::Body, at..at),
+                b'{' if self.ending == Ending::Header && !self.is_in_placeholder(at) => return self.hole(Hole::Body, at..at),
                 b'{' => {
                     braces += 1;
                     at + 1
@@ -117,6 +117,11 @@ impl Cut<'_> {
     fn hole(&mut self, hole: Hole, range: Range<usize>) -> usize {
         self.holes.push((hole, range.clone()));
         range.end
+    }
+
+    /// Whether this brace is that of an operand of inline assembly, `${1}`.
+    fn is_in_placeholder(&self, brace: usize) -> bool {
+        self.follows(brace, b"$") && self.bytes.get(brace + 1).is_some_and(u8::is_ascii_digit)
     }
 
     /// `previous` is the end of the token before.

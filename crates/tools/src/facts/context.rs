@@ -124,7 +124,7 @@ impl<'m> Facts<'m> {
             .map_or(0, |block| flow.loop_depth(block))
     }
 
-    pub(super) fn ask<T>(
+    pub(crate) fn ask<T>(
         &self,
         instruction: Instruction<'m>,
         question: fn(&Analysis<'m>, usize) -> Option<T>,

@@ -225,7 +225,7 @@ impl Args {
     }
 }
 
-fn report_given_up(facts: &Facts<'_>, input: &Input<'_>, out: &mut Output<'_>) {
+pub(super) fn report_given_up(facts: &Facts<'_>, input: &Input<'_>, out: &mut Output<'_>) {
     for function in facts.given_up() {
         let name = function
             .map(Function::name)

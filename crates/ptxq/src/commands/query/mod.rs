@@ -1,14 +1,19 @@
 //! `ptxq query`
 
+mod json;
+
+use super::find::report_given_up;
 use super::rewrite::Destination;
 use crate::input::{Input, Inputs, SourceUse};
 use crate::output::{self, LinePrinter, Listing, Output, style};
 use crate::{Global, Status};
 use annotate_snippets::{AnnotationKind, Level, Snippet};
 use anyhow::Context;
-use ptx_tree::query::{Match, Matches, Query, QueryError};
+use json::JsonPrinter;
+use ptx_tree::facts::Facts;
+use ptx_tree::query::{Count, Match, Matches, Query, QueryError, Searcher};
 use ptx_tree::rewrite::Replacement;
-use ptx_tree::{Locator, Source};
+use ptx_tree::{BlockShape, Locator, Module, Parser, Source};
 use std::io;
 use std::path::PathBuf;
 
@@ -30,10 +35,24 @@ pub struct Args {
     #[arg(long, value_name = "CAPTURE=TEXT")]
     #[arg(conflicts_with_all = ["json", "count", "files_with_matches", "only_captures"])]
     replace: Vec<String>,
+    /// The block's shape for the facts of #where? [default: each kernel's own, or inferred]
+    #[arg(long, value_name = "X[,Y[,Z]]")]
+    block: Option<BlockShape>,
     #[command(flatten)]
     destination: Destination,
     #[command(flatten)]
     listing: Listing,
+}
+
+enum Found<'a> {
+    Count(Count),
+    Matches(Box<Matches<'a>>),
+}
+
+impl<'a> From<Matches<'a>> for Found<'a> {
+    fn from(matches: Matches<'a>) -> Self {
+        Self::Matches(Box::new(matches))
+    }
 }
 
 impl Args {
@@ -43,50 +62,92 @@ impl Args {
         let query = match Query::new(&source) {
             Ok(query) => query,
             Err(error) => {
-                self.explain(&source, &error, global);
+                self.explain(Level::ERROR, &source, &error, global);
                 return Ok(Status::Trouble);
             }
         };
+        if let Some(doubt) = query.doubt() {
+            self.explain(Level::WARNING, &source, doubt, global);
+        }
         if !self.replace.is_empty() {
-            return self.rewrite(&query, global);
+            return self.rewrite(&query, &source, global);
         }
         let run = self.inputs.for_each(
             global,
-            || query.searcher(),
-            |searcher, input, out| {
+            || (query.searcher(), Parser::new()),
+            |(searcher, parser), input, out| {
                 searcher.set_parallel(input.may_use_threads());
-                let matches = searcher.search(input.text());
-                input.report(matches.errors(), out);
-                if self.listing.is_summary() {
-                    let count = match input.host {
-                        None => matches.count(),
-                        Some(_) => matches
-                            .to_vec()
-                            .iter()
-                            .filter(|it| is_written(it, input))
-                            .count(),
-                    };
-                    self.listing.summarize(input, count, out)?;
-                    return Ok(count > 0);
+                parser.set_parallel(input.may_use_threads());
+                let module = query.needs_meaning().then(|| parser.parse(input.text()));
+                match self.search(&query, searcher, module.as_ref(), input, out) {
+                    Ok(found) => Ok(self.show(&query, &found, input, out)?),
+                    Err(error) => {
+                        out.trouble(&input.label, naming_the_pattern(&error, &source));
+                        Ok(false)
+                    }
                 }
-                Ok(self.print(&query, &matches, input, out)?)
             },
         )?;
         Ok(run.status(|matched| matched.contains(&true)))
     }
 
-    fn rewrite(mut self, query: &Query, global: &Global) -> anyhow::Result<Status> {
+    fn search<'a, 'q: 'a>(
+        &self,
+        query: &'a Query,
+        searcher: &mut Searcher<'q>,
+        module: Option<&'a Module<'a>>,
+        input: &'a Input<'_>,
+        out: &mut Output<'_>,
+    ) -> Result<Found<'a>, QueryError> {
+        // Of a source file's matches, only those in what was written count.
+        let only_counts = self.listing.is_summary() && input.host.is_none();
+        let Some(module) = module else {
+            return match only_counts {
+                true => searcher.count(input.text()).map(Found::Count),
+                false => searcher.search(input.text()).complete().map(Found::from),
+            };
+        };
+        let mut facts = facts_of(module, self.block);
+        let found = match only_counts {
+            true => query.count(module, &mut facts).map(Found::Count),
+            false => query.search(module, &mut facts).map(Found::from),
+        };
+        report_given_up(&facts, input, out);
+        found
+    }
+
+    /// Whether there was any match.
+    fn show(&self, query: &Query, found: &Found<'_>, input: &Input<'_>, out: &mut Output<'_>) -> io::Result<bool> {
+        let count = match found {
+            Found::Count(count) => {
+                input.report(&count.errors, out);
+                count.matches
+            }
+            Found::Matches(matches) => {
+                input.report(matches.errors(), out);
+                if !self.listing.is_summary() {
+                    return self.print(query, matches, input, out);
+                }
+                matches.to_vec().iter().filter(|it| is_written(it, input)).count()
+            }
+        };
+        self.listing.summarize(input, count, out)?;
+        Ok(count > 0)
+    }
+
+    fn rewrite(mut self, query: &Query, source: &str, global: &Global) -> anyhow::Result<Status> {
         let parse = |text: &String| Replacement::parse(text, query.capture_names());
         let replacements = Result::<Vec<_>, _>::from_iter(self.replace.iter().map(parse))?;
         self.destination.run(
             &mut self.inputs,
             global,
             |module, rewrite| {
-                let matches = query.searcher().search(module.text()).to_vec();
+                let mut facts = facts_of(module, self.block);
+                let matches = query.search(module, &mut facts);
+                let matches = matches.map_err(|it| anyhow::anyhow!(naming_the_pattern(&it, source)))?.to_vec();
+                anyhow::ensure!(facts.given_up().is_empty(), "a function is too complex for the query's predicates");
                 for found in &matches {
-                    replacements
-                        .iter()
-                        .for_each(|it| rewrite.replace(found, it));
+                    replacements.iter().for_each(|it| rewrite.replace(found, it));
                 }
                 Ok(!matches.is_empty())
             },
@@ -110,13 +171,13 @@ impl Args {
         Ok(Source::decode(&bytes).text.into_owned())
     }
 
-    fn explain(&self, source: &str, error: &QueryError, global: &Global) {
+    fn explain(&self, level: Level<'_>, source: &str, error: &QueryError, global: &Global) {
         let name = self.file.as_ref().map(|file| file.display().to_string());
         let snippet = Snippet::source(source)
             .path(name)
             .annotation(AnnotationKind::Primary.span(error.span.range()));
         let help = error.help.as_ref().map(|help| Level::HELP.message(help));
-        let report = Level::ERROR
+        let report = level
             .primary_title(&error.message)
             .element(snippet)
             .elements(help);
@@ -163,50 +224,22 @@ impl Args {
     }
 }
 
+fn facts_of<'m>(module: &'m Module<'m>, block: Option<BlockShape>) -> Facts<'m> {
+    let mut facts = Facts::new(module);
+    facts.set_block(block);
+    facts
+}
+
+/// One line on a pattern that ran away.
+fn naming_the_pattern(error: &QueryError, source: &str) -> String {
+    let line = Locator::new(source).position(error.span.start).line;
+    let pattern = Vec::from_iter(source[error.span.range()].split_whitespace()).join(" ");
+    let help = error.help.as_deref().unwrap_or_default();
+    format!("`{pattern}`, on line {line} of the query: {error}; {help}")
+}
+
 /// Whether a match leaves out the functions and braces that are put around inline assembly.
 fn is_written(found: &Match, input: &Input<'_>) -> bool {
     input.is_written(found.span) && found.captures.iter().all(|it| input.is_written(it.span))
 }
 
-/// Writes the fixed parts of each line as ready bytes, since matches come by the million.
-struct JsonPrinter<'a> {
-    input: &'a Input<'a>,
-    locator: Locator<'a>,
-    opening: String,
-    capture_openings: Vec<String>,
-}
-
-impl<'a> JsonPrinter<'a> {
-    fn new(query: &Query, input: &'a Input<'_>) -> Self {
-        let opening = |name| format!(r#"{{"name":{},"kind":"#, serde_json::json!(name));
-        Self {
-            input,
-            locator: Locator::new(input.shown_text()),
-            opening: input.origin.json_opening(),
-            capture_openings: query.capture_names().iter().map(opening).collect(),
-        }
-    }
-
-    fn print(&mut self, found: &Match, out: &mut Output<'_>) -> io::Result<()> {
-        out.plain(&self.opening)
-            .plain(r#""pattern":"#)
-            .number(found.pattern)
-            .plain(r#","captures":["#);
-        for (index, capture) in found.captures.iter().enumerate() {
-            let shown = self.input.shown_span(capture.span);
-            let position = self.locator.position(shown.start);
-            out.plain(if index > 0 { "," } else { "" });
-            out.plain(&self.capture_openings[capture.index as usize])
-                .json(capture.kind)?;
-            out.plain(r#","text":"#)
-                .json(&self.input.text()[capture.span.range()])?;
-            out.plain(r#","start_byte":"#).number(shown.start);
-            out.plain(r#","end_byte":"#).number(shown.end);
-            out.plain(r#","line":"#).number(position.line);
-            out.plain(r#","column":"#)
-                .number(position.column)
-                .plain("}");
-        }
-        out.plain("]}").end_line()
-    }
-}

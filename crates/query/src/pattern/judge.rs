@@ -1,0 +1,71 @@
+//! Asks tree-sitter what only the grammar's tables can tell: whether a pattern can match at all,
+//! and which of its steps cannot fail.
+
+use super::END;
+use super::graph::{Draft, Part, Role};
+use crate::QueryError;
+use std::ops::Range;
+use tree_sitter::Query;
+
+/// Sets each step's `tries_all`, and returns the query as tree-sitter has compiled it.
+pub(super) fn consult_grammar(source: &str, predicates: &[Range<usize>], drafts: &mut [Draft]) -> Result<Query, QueryError> {
+    // A step that a predicate reads would count as one that can fail.
+    let mut text = source.to_owned();
+    for predicate in predicates {
+        let mut blank = String::from("#x?");
+        blank.extend(std::iter::repeat_n(' ', predicate.len() - blank.len()));
+        text.replace_range(predicate.clone(), &blank);
+    }
+    let whole = Query::new(&ptx_tree_syntax::language(), &text)
+        .map_err(|error| QueryError::explain(source, &error.kind, error.offset))?;
+    for draft in drafts {
+        for step in 0..draft.len() {
+            draft.pattern.steps[step].tries_all = tries_all(draft, step, &text, &whole);
+        }
+    }
+    Ok(whole)
+}
+
+/// A step is content with the first node that fits, unless it captures something, or what is tied
+/// to that node can still fail.
+fn tries_all(draft: &Draft, index: usize, text: &str, whole: &Query) -> bool {
+    let steps = &draft.pattern.steps;
+    let step = &steps[index];
+    let inner = steps[index + 1..].iter().take_while(|inner| inner.depth > step.depth && inner.depth != END);
+    if inner.chain([step]).any(|step| !step.captures.is_empty()) {
+        return true;
+    }
+    let is_repeat = |next: &usize| matches!(draft.roles[*next], Role::Repeat { .. });
+    let Some(next) = (index + 1..draft.len()).find(|next| !is_repeat(next)) else {
+        return false;
+    };
+    let is_tied = match steps[next].depth {
+        END => false,
+        depth => depth > step.depth || (depth == step.depth && steps[next].is_anchored),
+    };
+    let is_waited_for = steps.iter().flat_map(|step| &step.moves).any(|to| to.step as usize == index && !to.is_strict);
+    is_tied && is_waited_for && (step.test.symbol == 0 || !cannot_fail(draft, next, text, whole))
+}
+
+/// Tree-sitter tells only whether the whole rest of a pattern cannot fail, so where there is a
+/// rest, it is asked again about the pattern cut short.
+fn cannot_fail(draft: &Draft, step: usize, text: &str, whole: &Query) -> bool {
+    let Role::Node { head, part } = &draft.roles[step] else {
+        return false;
+    };
+    if whole.is_pattern_guaranteed_at_step(head.start) {
+        return true;
+    }
+    if draft.pattern.steps[step].depth == 0 || draft.roles[step + 1] == Role::End {
+        return false;
+    }
+    let start = draft.pattern.span.start as usize;
+    let mut shorter = text[start..head.end].to_owned();
+    for part in std::iter::successors(*part, |&part| draft.parts[part].outer) {
+        // Repetitions play no part in the answer, and one that is cut short might never end.
+        let Part { closer, is_optional, .. } = draft.parts[part];
+        shorter.extend([closer, if is_optional { "?" } else { "" }]);
+    }
+    Query::new(&ptx_tree_syntax::language(), &shorter)
+        .is_ok_and(|query| query.is_pattern_guaranteed_at_step(head.start - start))
+}
