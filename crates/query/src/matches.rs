@@ -35,7 +35,10 @@ struct Packed {
 
 impl Listed {
     pub fn keeping() -> Self {
-        Self { keeps: true, ..Self::default() }
+        Self {
+            keeps: true,
+            ..Self::default()
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -53,23 +56,40 @@ impl Listed {
         if self.keeps {
             let first = self.captures.len();
             let captures = found.captures.iter().zip(symbols);
-            self.captures.extend(captures.map(|(it, symbol)| (it.span, it.index as u16, symbol)));
+            self.captures
+                .extend(captures.map(|(it, symbol)| (it.span, it.index as u16, symbol)));
             let captures = (first..self.captures.len()).into();
-            self.matches.push(Packed { span: found.span, pattern: found.pattern as u32, captures });
+            self.matches.push(Packed {
+                span: found.span,
+                pattern: found.pattern as u32,
+                captures,
+            });
         }
     }
 
     fn sort(&mut self) {
         let captures = |packed: &Packed| &self.captures[packed.captures.range()];
-        self.matches.sort_unstable_by(|a, b| a.order().cmp(&b.order()).then_with(|| captures(a).cmp(captures(b))));
+        self.matches.sort_unstable_by(|a, b| {
+            a.order()
+                .cmp(&b.order())
+                .then_with(|| captures(a).cmp(captures(b)))
+        });
     }
 
     fn unpack<'m>(&self, packed: &Packed, found: &'m mut Match) -> &'m Match {
         (found.span, found.pattern) = (packed.span, packed.pattern as usize);
         found.captures.clear();
-        found.captures.extend(self.captures[packed.captures.range()].iter().map(|&(span, index, symbol)| {
-            Capture { span, index: index.into(), kind: symbol_name(symbol) }
-        }));
+        found
+            .captures
+            .extend(
+                self.captures[packed.captures.range()]
+                    .iter()
+                    .map(|&(span, index, symbol)| Capture {
+                        span,
+                        index: index.into(),
+                        kind: symbol_name(symbol),
+                    }),
+            );
         found
     }
 }
@@ -81,17 +101,38 @@ impl Packed {
 }
 
 impl<'a> Matches<'a> {
-    pub(crate) fn new(query: &'a Query, document: Document<'a>, mut by_shape: ShapeMatches, mut listed: Listed) -> Self {
+    pub(crate) fn new(
+        query: &'a Query,
+        document: Document<'a>,
+        mut by_shape: ShapeMatches,
+        mut listed: Listed,
+    ) -> Self {
         by_shape.arrange(&document);
         listed.sort();
-        Self { query, document, by_shape, listed, runaway: None }
+        Self {
+            query,
+            document,
+            by_shape,
+            listed,
+            runaway: None,
+        }
     }
 
     /// No matches, since some of them would pass for all.
-    pub(crate) fn stopped(query: &'a Query, mut document: Document<'a>, runaway: QueryError) -> Self {
+    pub(crate) fn stopped(
+        query: &'a Query,
+        mut document: Document<'a>,
+        runaway: QueryError,
+    ) -> Self {
         let kind = SyntaxErrorKind::QueryRanAway;
-        document.tree.errors.push(SyntaxError { span: Span::at(0), kind });
-        Self { runaway: Some(runaway), ..Self::new(query, document, ShapeMatches::default(), Listed::default()) }
+        document.tree.errors.push(SyntaxError {
+            span: Span::at(0),
+            kind,
+        });
+        Self {
+            runaway: Some(runaway),
+            ..Self::new(query, document, ShapeMatches::default(), Listed::default())
+        }
     }
 
     /// The same matches, or the pattern that ran away. If one did there are none, and
@@ -108,9 +149,11 @@ impl<'a> Matches<'a> {
     /// How many matches there are.
     pub fn count(&self) -> usize {
         let (mut found, mut count) = (Match::default(), self.listed.len());
-        self.by_shape.by_item(&self.document).for_each(|(item, each)| {
-            count += usize::from(each.always_holds() || self.place(item, each, &mut found));
-        });
+        self.by_shape
+            .by_item(&self.document)
+            .for_each(|(item, each)| {
+                count += usize::from(each.always_holds() || self.place(item, each, &mut found));
+            });
         count
     }
 
@@ -124,15 +167,19 @@ impl<'a> Matches<'a> {
     pub fn try_for_each<E>(&self, mut visit: impl FnMut(&Match) -> Result<(), E>) -> Result<(), E> {
         let (mut placed, mut unpacked) = (Match::default(), Match::default());
         let mut listed = self.listed.matches.iter().peekable();
-        self.by_shape.by_item(&self.document).try_for_each(|(item, each)| {
-            if !self.place(item, each, &mut placed) {
-                return Ok(());
-            }
-            while let Some(earlier) = listed.next_if(|next| next.order() < crate::order(placed.span, placed.pattern)) {
-                visit(self.listed.unpack(earlier, &mut unpacked))?;
-            }
-            visit(&placed)
-        })?;
+        self.by_shape
+            .by_item(&self.document)
+            .try_for_each(|(item, each)| {
+                if !self.place(item, each, &mut placed) {
+                    return Ok(());
+                }
+                while let Some(earlier) =
+                    listed.next_if(|next| next.order() < crate::order(placed.span, placed.pattern))
+                {
+                    visit(self.listed.unpack(earlier, &mut unpacked))?;
+                }
+                visit(&placed)
+            })?;
         listed.try_for_each(|later| visit(self.listed.unpack(later, &mut unpacked)))
     }
 

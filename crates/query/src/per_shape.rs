@@ -30,7 +30,10 @@ impl ShapeMatches {
     pub fn add(&mut self, shape: usize, found: &Found, pattern: &Pattern, document: &Document<'_>) {
         let captures = &found.matched.captures;
         let varies = |index: u16| {
-            let mut nodes = captures.iter().zip(&found.nodes).filter(|(it, _)| it.index == u32::from(index));
+            let mut nodes = captures
+                .iter()
+                .zip(&found.nodes)
+                .filter(|(it, _)| it.index == u32::from(index));
             nodes.any(|(_, &node)| !document.facts(node).flags.contains(Flags::FIXED_TEXT))
         };
         let mut open_predicates = Vec::new();
@@ -42,11 +45,16 @@ impl ShapeMatches {
             }
         }
         open_predicates.sort_by_key(|&index| pattern.predicates[index].needs_meaning());
-        let nodes = found.nodes.iter().chain(captures.is_empty().then_some(&found.origin));
+        let nodes = found
+            .nodes
+            .iter()
+            .chain(captures.is_empty().then_some(&found.origin));
         self.all.push(ShapeMatch {
             shape,
             sample: found.matched.clone(),
-            nodes: nodes.map(|node| node - document.shapes[shape].nodes.start).collect(),
+            nodes: nodes
+                .map(|node| node - document.shapes[shape].nodes.start)
+                .collect(),
             open_predicates: open_predicates.into(),
         });
     }
@@ -57,9 +65,15 @@ impl ShapeMatches {
 
     /// Sorts them, which [`ShapeMatches::of`] needs.
     pub fn arrange(&mut self, document: &Document<'_>) {
-        self.all.sort_by(|a, b| a.shape.cmp(&b.shape).then_with(|| source_order(&a.sample, &b.sample)));
+        self.all.sort_by(|a, b| {
+            a.shape
+                .cmp(&b.shape)
+                .then_with(|| source_order(&a.sample, &b.sample))
+        });
         self.starts = vec![0; document.shapes.len() + 1];
-        self.all.iter().for_each(|each| self.starts[each.shape + 1] += 1);
+        self.all
+            .iter()
+            .for_each(|each| self.starts[each.shape + 1] += 1);
         for shape in 0..document.shapes.len() {
             self.starts[shape + 1] += self.starts[shape];
         }
@@ -71,18 +85,38 @@ impl ShapeMatches {
     }
 
     /// Each item with each match that it may have, in source order.
-    pub fn by_item<'a>(&'a self, document: &'a Document<'_>) -> impl Iterator<Item = (u32, &'a ShapeMatch)> {
-        let shapes = if self.all.is_empty() { &[] } else { document.shape_ids() };
-        (0..).zip(shapes).flat_map(|(item, &shape)| self.of(shape).iter().map(move |each| (item, each)))
+    pub fn by_item<'a>(
+        &'a self,
+        document: &'a Document<'_>,
+    ) -> impl Iterator<Item = (u32, &'a ShapeMatch)> {
+        let shapes = if self.all.is_empty() {
+            &[]
+        } else {
+            document.shape_ids()
+        };
+        (0..)
+            .zip(shapes)
+            .flat_map(|(item, &shape)| self.of(shape).iter().map(move |each| (item, each)))
     }
 
     /// Places and lists the matches, which are all of one pattern.
-    pub fn place_all(&self, document: &Document<'_>, pattern: &Pattern, meaning: &mut dyn Meaning, listed: &mut Listed) {
+    pub fn place_all(
+        &self,
+        document: &Document<'_>,
+        pattern: &Pattern,
+        meaning: &mut dyn Meaning,
+        listed: &mut Listed,
+    ) {
         let mut found = Match::default();
         self.by_item(document).for_each(|(item, each)| {
             if each.place(document, item, pattern, meaning, &mut found) {
                 let first = document.shapes[each.shape].nodes.start;
-                listed.push(&found, each.nodes.iter().map(|node| document.facts(first + node).symbol));
+                listed.push(
+                    &found,
+                    each.nodes
+                        .iter()
+                        .map(|node| document.facts(first + node).symbol),
+                );
             }
         });
     }
@@ -95,7 +129,14 @@ impl ShapeMatch {
 
     /// Writes this match in `item` to `found`. False if a predicate fails there.
     #[inline]
-    pub fn place(&self, document: &Document<'_>, item: u32, pattern: &Pattern, meaning: &mut dyn Meaning, found: &mut Match) -> bool {
+    pub fn place(
+        &self,
+        document: &Document<'_>,
+        item: u32,
+        pattern: &Pattern,
+        meaning: &mut dyn Meaning,
+        found: &mut Match,
+    ) -> bool {
         let statement = document.tree.node(document.text, item);
         found.pattern = self.sample.pattern;
         found.span = statement.at(self.nodes[0]).span();
@@ -105,7 +146,10 @@ impl ShapeMatch {
             found.span = Span::cover(found.span, span);
             found.captures.push(crate::Capture { span, ..*capture });
         }
-        let mut predicates = self.open_predicates.iter().map(|&index| &pattern.predicates[index]);
+        let mut predicates = self
+            .open_predicates
+            .iter()
+            .map(|&index| &pattern.predicates[index]);
         predicates.all(|predicate| predicate.holds(&found.captures, document.text, meaning))
     }
 }

@@ -46,24 +46,42 @@ enum Test {
 
 impl Predicate {
     /// `span` is the name's place in the query. A predicate of the vocabulary is added to `calls`.
-    pub fn new(name: &str, span: Span, arguments: &[Argument], vocabulary: Vocabulary, calls: &mut Vec<Call>) -> Result<Self, QueryError> {
+    pub fn new(
+        name: &str,
+        span: Span,
+        arguments: &[Argument],
+        vocabulary: Vocabulary,
+        calls: &mut Vec<Call>,
+    ) -> Result<Self, QueryError> {
         use Argument::{Capture, Text};
-        let misuse = |takes| QueryError::new(span, format!("`#{name}` takes a capture and {takes}"));
+        let misuse =
+            |takes| QueryError::new(span, format!("`#{name}` takes a capture and {takes}"));
         let among = |names: &[&'static str]| {
-            names.iter().copied().find(|&known| known == name.strip_prefix("not-").unwrap_or(name))
+            names
+                .iter()
+                .copied()
+                .find(|&known| known == name.strip_prefix("not-").unwrap_or(name))
         };
         let call = calls.len();
         let (capture, test) = if let Some(name) = among(vocabulary.tests) {
             let [Capture(capture), Text(argument, span)] = arguments else {
                 return Err(misuse("one string"));
             };
-            calls.push(Call { name, argument: argument.clone(), span: *span });
+            calls.push(Call {
+                name,
+                argument: argument.clone(),
+                span: *span,
+            });
             (*capture, Test::Passes { call })
         } else if let Some(name) = among(vocabulary.relations) {
             let &[Capture(capture), Capture(other)] = arguments else {
                 return Err(misuse("a second capture"));
             };
-            calls.push(Call { name, argument: String::new(), span });
+            calls.push(Call {
+                name,
+                argument: String::new(),
+                span,
+            });
             (capture, Test::RelatesTo { call, other })
         } else if NAMES.contains(&name) {
             standard_test(name, arguments, span).ok_or_else(|| {
@@ -80,7 +98,12 @@ impl Predicate {
             return Err(error.with_help(format!("the predicates are #{}{added}", NAMES.join(" #"))));
         };
         let any = name.starts_with("any-") && name != "any-of?";
-        Ok(Self { capture, test, wanted: !name.contains("not-"), any })
+        Ok(Self {
+            capture,
+            test,
+            wanted: !name.contains("not-"),
+            any,
+        })
     }
 
     fn other_capture(&self) -> Option<u16> {
@@ -106,13 +129,19 @@ impl Predicate {
 
     /// Two captures of which each leaves few choices for the other.
     pub fn tie(&self) -> Option<[u16; 2]> {
-        let other = self.other_capture().filter(|&other| self.wanted && other != self.capture)?;
+        let other = self
+            .other_capture()
+            .filter(|&other| self.wanted && other != self.capture)?;
         Some([self.capture, other])
     }
 
     /// For a relation, its call and the side that `capture` is on.
     pub fn relation(&self, capture: u16) -> Option<(usize, Side)> {
-        let side = if capture == self.capture { Side::First } else { Side::Second };
+        let side = if capture == self.capture {
+            Side::First
+        } else {
+            Side::Second
+        };
         match self.test {
             Test::RelatesTo { call, .. } => Some((call, side)),
             _ => None,
@@ -125,7 +154,9 @@ impl Predicate {
         let count = captures.len() as i64;
         match self.test {
             Test::Matches(_) => {
-                let own = captures.iter().filter(|it| it.index == u32::from(self.capture));
+                let own = captures
+                    .iter()
+                    .filter(|it| it.index == u32::from(self.capture));
                 count + own.map(|it| it.span.range().len() as i64).sum::<i64>() / BYTES_PER_STEP
             }
             Test::RelatesTo { .. } => count * count,
@@ -134,7 +165,12 @@ impl Predicate {
     }
 
     pub fn holds(&self, captures: &[Capture], text: &str, meaning: &mut dyn Meaning) -> bool {
-        let spans = |index: u16| captures.iter().filter(move |it| it.index == u32::from(index)).map(|it| it.span);
+        let spans = |index: u16| {
+            captures
+                .iter()
+                .filter(move |it| it.index == u32::from(index))
+                .map(|it| it.span)
+        };
         let texts = |index| spans(index).map(|span| &text[span.range()]);
         let own = texts(self.capture);
         match &self.test {
@@ -144,7 +180,9 @@ impl Predicate {
                 let paired = self.any || own.clone().count() == texts(other).count();
                 paired && self.judge(own.zip(texts(other)).map(|(a, b)| a == b))
             }
-            &Test::Passes { call } => self.judge(spans(self.capture).map(|span| meaning.passes(call, span))),
+            &Test::Passes { call } => {
+                self.judge(spans(self.capture).map(|span| meaning.passes(call, span)))
+            }
             &Test::RelatesTo { call, other } => {
                 let pairs = spans(self.capture).flat_map(|a| spans(other).map(move |b| (a, b)));
                 self.judge(pairs.map(|(a, b)| meaning.relates(call, a, b)))
@@ -154,12 +192,20 @@ impl Predicate {
 
     fn judge(&self, mut results: impl Iterator<Item = bool>) -> bool {
         let as_wanted = |result| result == self.wanted;
-        if self.any { results.any(as_wanted) } else { results.all(as_wanted) }
+        if self.any {
+            results.any(as_wanted)
+        } else {
+            results.all(as_wanted)
+        }
     }
 }
 
 /// Nothing if the arguments do not suit the predicate.
-fn standard_test(name: &str, arguments: &[Argument], span: Span) -> Option<Result<(u16, Test), QueryError>> {
+fn standard_test(
+    name: &str,
+    arguments: &[Argument],
+    span: Span,
+) -> Option<Result<(u16, Test), QueryError>> {
     use Argument::{Capture, Text};
     let [Capture(capture), rest @ ..] = arguments else {
         return None;
@@ -171,9 +217,9 @@ fn standard_test(name: &str, arguments: &[Argument], span: Span) -> Option<Resul
     let test = match (name.rsplit('-').next()?, rest) {
         ("eq?", &[Capture(other)]) => Ok(Test::SameAs(other)),
         ("eq?", [_]) | ("of?", _) => Ok(Test::OneOf(rest.iter().map(text).collect::<Option<_>>()?)),
-        ("match?", [Text(pattern, _)]) => Regex::new(pattern)
-            .map(Test::Matches)
-            .map_err(|error| QueryError::new(span, "bad regular expression").with_help(error.to_string())),
+        ("match?", [Text(pattern, _)]) => Regex::new(pattern).map(Test::Matches).map_err(|error| {
+            QueryError::new(span, "bad regular expression").with_help(error.to_string())
+        }),
         _ => return None,
     };
     Some(test.map(|test| (*capture, test)))

@@ -27,7 +27,10 @@ pub struct Count {
 
 impl<'q> Searcher<'q> {
     pub(crate) fn new(query: &'q Query) -> Self {
-        Self { query, cache: ShapeCache::new(()) }
+        Self {
+            query,
+            cache: ShapeCache::new(()),
+        }
     }
 
     /// Lets one search use rayon's threads. The matches are the same.
@@ -40,28 +43,50 @@ impl<'q> Searcher<'q> {
     where
         'q: 'a,
     {
-        self.query.search_tree(text, self.cache.parse(text), &mut NoMeaning)
+        self.query
+            .search_tree(text, self.cache.parse(text), &mut NoMeaning)
     }
 
     /// Counts the matches in `text` without keeping them.
     pub fn count(&mut self, text: &str) -> Result<Count, QueryError> {
-        self.query.count_in_tree(text, self.cache.parse(text), &mut NoMeaning)
+        self.query
+            .count_in_tree(text, self.cache.parse(text), &mut NoMeaning)
     }
 }
 
 impl Query {
     /// The matches in a text that is already parsed. `meaning` answers for [`Query::calls`].
-    pub fn search_tree<'a>(&'a self, text: &'a str, tree: Tree<()>, meaning: &mut dyn Meaning) -> Matches<'a> {
+    pub fn search_tree<'a>(
+        &'a self,
+        text: &'a str,
+        tree: Tree<()>,
+        meaning: &mut dyn Meaning,
+    ) -> Matches<'a> {
         self.run(Document::new(text, tree), meaning, Listed::keeping())
     }
 
     /// As [`Query::search_tree`], without keeping the matches.
-    pub fn count_in_tree(&self, text: &str, tree: Tree<()>, meaning: &mut dyn Meaning) -> Result<Count, QueryError> {
-        let matches = self.run(Document::new(text, tree), meaning, Listed::default()).complete()?;
-        Ok(Count { matches: matches.count(), errors: matches.errors().to_vec() })
+    pub fn count_in_tree(
+        &self,
+        text: &str,
+        tree: Tree<()>,
+        meaning: &mut dyn Meaning,
+    ) -> Result<Count, QueryError> {
+        let matches = self
+            .run(Document::new(text, tree), meaning, Listed::default())
+            .complete()?;
+        Ok(Count {
+            matches: matches.count(),
+            errors: matches.errors().to_vec(),
+        })
     }
 
-    fn run<'a>(&'a self, document: Document<'a>, meaning: &mut dyn Meaning, mut listed: Listed) -> Matches<'a> {
+    fn run<'a>(
+        &'a self,
+        document: Document<'a>,
+        meaning: &mut dyn Meaning,
+        mut listed: Listed,
+    ) -> Matches<'a> {
         let mut by_shape = ShapeMatches::default();
         for (index, pattern) in self.patterns.iter().enumerate() {
             let mut search = PatternSearch {
@@ -82,10 +107,15 @@ impl Query {
 
 fn explain(runaway: Runaway, pattern: &Pattern) -> QueryError {
     let message = match runaway {
-        Runaway::Steps => "this pattern ran away: it can match the same nodes in too many ways".into(),
-        Runaway::Matches(most) => format!("this pattern ran away: it has more than {most} matches, which is the limit"),
+        Runaway::Steps => {
+            "this pattern ran away: it can match the same nodes in too many ways".into()
+        }
+        Runaway::Matches(most) => {
+            format!("this pattern ran away: it has more than {most} matches, which is the limit")
+        }
     };
-    let help = "tie its parts together with `.` or a predicate, and capture less inside repetitions";
+    let help =
+        "tie its parts together with `.` or a predicate, and capture less inside repetitions";
     QueryError::new(pattern.span, message).with_help(help)
 }
 
@@ -109,12 +139,20 @@ impl PatternSearch<'_> {
         }
         let document = self.document;
         if !items_apart {
-            let mut firsts = document.first_child(document.root()).into_iter().chain(document.braces());
+            let mut firsts = document
+                .first_child(document.root())
+                .into_iter()
+                .chain(document.braces());
             firsts.try_for_each(|first| self.run_in_place(first, Extent::List))?;
         }
         self.run_in_place(document.root(), Extent::List)?;
         // Meaning is at hand only now.
-        if self.pattern.predicates.iter().any(|predicate| predicate.needs_meaning()) {
+        if self
+            .pattern
+            .predicates
+            .iter()
+            .any(|predicate| predicate.needs_meaning())
+        {
             let mut by_shape = std::mem::take(&mut self.by_shape);
             by_shape.arrange(document);
             by_shape.place_all(document, self.pattern, self.machine.meaning, self.listed);
@@ -135,7 +173,12 @@ impl PatternSearch<'_> {
                 continue;
             }
             for &node in &lists {
-                let first = Cursor { item: shape.sample, node, list: OUTSIDE, depth: 0 };
+                let first = Cursor {
+                    item: shape.sample,
+                    node,
+                    list: OUTSIDE,
+                    depth: 0,
+                };
                 is_exact &= self.run_within(first, (shape.form == Form::Whole).then_some(id))?;
             }
             lists_by_shape.push(Vec::new());
@@ -158,8 +201,21 @@ impl PatternSearch<'_> {
             OUTSIDE => items_apart.then_some(shape.nodes.start),
             parent => Some(parent + 1),
         };
-        let may_start = |&node: &u32| self.machine.may_start(Cursor { item: shape.sample, node, list: OUTSIDE, depth: 0 });
-        let mut firsts = Vec::from_iter(shape.nodes.clone().filter(may_start).filter_map(first_sibling));
+        let may_start = |&node: &u32| {
+            self.machine.may_start(Cursor {
+                item: shape.sample,
+                node,
+                list: OUTSIDE,
+                depth: 0,
+            })
+        };
+        let mut firsts = Vec::from_iter(
+            shape
+                .nodes
+                .clone()
+                .filter(may_start)
+                .filter_map(first_sibling),
+        );
         firsts.sort_unstable();
         firsts.dedup();
         firsts
@@ -181,7 +237,10 @@ impl PatternSearch<'_> {
 
     fn run_in_place(&mut self, first: Cursor, extent: Extent) -> Result<(), Runaway> {
         let symbol = |&node: &u32| self.document.facts(node).symbol;
-        let mut keep = |found: &Found| self.listed.push(&found.matched, found.nodes.iter().map(symbol));
+        let mut keep = |found: &Found| {
+            self.listed
+                .push(&found.matched, found.nodes.iter().map(symbol))
+        };
         self.machine.run(first, extent, &mut keep)
     }
 }

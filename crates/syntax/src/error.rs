@@ -48,6 +48,9 @@ pub enum SyntaxErrorKind {
 impl SyntaxErrorKind {
     /// Whether a limit was reached, so that part of the text went unread.
     pub fn is_limit(self) -> bool {
-        matches!(self, Self::TooDeep | Self::TooLarge | Self::TooDamaged | Self::QueryRanAway)
+        matches!(
+            self,
+            Self::TooDeep | Self::TooLarge | Self::TooDamaged | Self::QueryRanAway
+        )
     }
 }

@@ -47,7 +47,9 @@ pub fn symbol_name(symbol: u16) -> &'static str {
     static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
         let language = &*Box::leak(Box::new(language()));
         let symbols = 0..language.node_kind_count() as u16;
-        symbols.map(|symbol| language.node_kind_for_id(symbol).unwrap_or_default()).collect()
+        symbols
+            .map(|symbol| language.node_kind_for_id(symbol).unwrap_or_default())
+            .collect()
     });
     NAMES.get(usize::from(symbol)).unwrap_or(&"ERROR")
 }

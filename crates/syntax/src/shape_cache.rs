@@ -71,8 +71,12 @@ impl<A: Annotate> ShapeCache<A> {
             let wave;
             (wave, waiting) = waiting.split_at(wave_size.min(waiting.len()));
             wave_size *= 2;
-            let parsed =
-                crate::parallel::map_with_parser(&mut self.parser, self.parallel, wave.to_vec(), parse);
+            let parsed = crate::parallel::map_with_parser(
+                &mut self.parser,
+                self.parallel,
+                wave.to_vec(),
+                parse,
+            );
             for verdict in parsed.into_iter().flatten() {
                 let (id, key) = new[judged];
                 judged += 1;

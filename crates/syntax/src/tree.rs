@@ -64,7 +64,13 @@ impl<N> Default for Tree<N> {
 impl<N> Tree<N> {
     /// A copy that has only the syntax.
     pub fn without_notes(&self) -> Tree<()> {
-        let bare = |shape: &Arc<Shape<N>>| Arc::new(Shape { nodes: shape.nodes.clone(), has_body: shape.has_body, note: () });
+        let bare = |shape: &Arc<Shape<N>>| {
+            Arc::new(Shape {
+                nodes: shape.nodes.clone(),
+                has_body: shape.has_body,
+                note: (),
+            })
+        };
         Tree {
             items: self.items.clone(),
             layouts: self.layouts.clone(),

@@ -49,7 +49,11 @@ pub fn spanning(setup: &Setup, report: &mut Report) -> Result<()> {
     let ours = |query| setup.ptxq(&["query", query, "-c"]).exits_with(&[0]);
     let mut rows = Vec::new();
     for query in SPANNING_QUERIES {
-        let jobs = [ours(query), ours(QUERY).named("the plain query"), stock_query(setup, query)?];
+        let jobs = [
+            ours(query),
+            ours(QUERY).named("the plain query"),
+            stock_query(setup, query)?,
+        ];
         let runs = setup.measure(&jobs.map(|job| job.arg(setup.input("cub.ptx"))))?;
         let (run, plain, stock) = (&runs[0], &runs[1], &runs[2]);
         let subject = format!("`{query}` on cub.ptx");

@@ -9,7 +9,8 @@ use std::ops::Range;
 
 const MARGIN_NODES: u32 = 4000;
 /// Tokens that recovery may lex afresh, and that end wherever their closer is.
-const LONG_TOKENS: [(&str, &str); 3] = [("\"", "\""), ("/*", "*/"), (".source_begin", ".source_end")];
+const LONG_TOKENS: [(&str, &str); 3] =
+    [("\"", "\""), ("/*", "*/"), (".source_begin", ".source_end")];
 
 /// Top-level items, and stock tree-sitter's tree of their text.
 pub(super) struct Stretch {
@@ -21,7 +22,10 @@ pub(super) struct Stretch {
 /// Stretches that hold every error, in order. There are none once a limit is reached, which is
 /// then among the tree's errors.
 pub(super) fn parse_stretches(text: &str, tree: &mut Tree<()>) -> Vec<Stretch> {
-    if tree.errors.is_empty() || tree.is_empty() || tree.errors.iter().any(|error| error.kind.is_limit()) {
+    if tree.errors.is_empty()
+        || tree.is_empty()
+        || tree.errors.iter().any(|error| error.kind.is_limit())
+    {
         return Vec::new();
     }
     let (mut parser, mut budget) = (ptx_tree_syntax::parser(), Budget::default());
@@ -29,16 +33,32 @@ pub(super) fn parse_stretches(text: &str, tree: &mut Tree<()>) -> Vec<Stretch> {
     let mut stretches = Vec::new();
     let mut next = pending.next();
     while let Some(items) = next {
-        let origin = if items.start == 0 { 0 } else { tree.start(items.start) as usize };
+        let origin = if items.start == 0 {
+            0
+        } else {
+            tree.start(items.start) as usize
+        };
         let is_last = items.end == tree.len();
-        let end = if is_last { text.len() } else { tree.start(items.end) as usize };
-        let Ok(parsed) = parse_within(&mut parser, &text.as_bytes()[origin..end], &mut budget) else {
+        let end = if is_last {
+            text.len()
+        } else {
+            tree.start(items.end) as usize
+        };
+        let Ok(parsed) = parse_within(&mut parser, &text.as_bytes()[origin..end], &mut budget)
+        else {
             let span = Span::at(origin as u32);
-            tree.errors.push(SyntaxError { span, kind: SyntaxErrorKind::TooDamaged });
+            tree.errors.push(SyntaxError {
+                span,
+                kind: SyntaxErrorKind::TooDamaged,
+            });
             return Vec::new();
         };
         if is_last || ends_soundly(parsed.root_node()) {
-            stretches.push(Stretch { items, origin, parsed });
+            stretches.push(Stretch {
+                items,
+                origin,
+                parsed,
+            });
             next = pending.next().filter(|_| !is_last);
         } else {
             next = Some(items.start..tree.len());
@@ -64,7 +84,11 @@ fn surroundings(text: &str, tree: &Tree<()>) -> Vec<Range<u32>> {
             break;
         }
         let before = past_margin(text, tree, (0..tree.items_before(span.start)).rev().skip(1));
-        let after = past_margin(text, tree, tree.items_before(reach(text, span) + 1)..tree.len());
+        let after = past_margin(
+            text,
+            tree,
+            tree.items_before(reach(text, span) + 1)..tree.len(),
+        );
         let start = before.and_then(|item| cuts[..cuts.partition_point(|&cut| cut <= item)].last());
         let end = after.and_then(|item| cuts.get(cuts.partition_point(|&cut| cut <= item)));
         let mut range = start.map_or(0, |&cut| cut)..end.map_or(tree.len(), |&cut| cut);
@@ -88,7 +112,9 @@ fn past_margin(text: &str, tree: &Tree<()>, mut items: impl Iterator<Item = u32>
 fn reach(text: &str, error: Span) -> u32 {
     let lines = line_at(text, error.start).cover(line_at(text, error.end));
     let (damaged, rest) = (&text[lines.range()], &text[lines.end as usize..]);
-    let opened = LONG_TOKENS.iter().filter(|(opener, _)| damaged.contains(opener));
+    let opened = LONG_TOKENS
+        .iter()
+        .filter(|(opener, _)| damaged.contains(opener));
     let farthest = opened.filter_map(|(_, closer)| rest.find(closer)).max();
     lines.end + farthest.unwrap_or(0) as u32
 }

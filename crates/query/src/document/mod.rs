@@ -63,14 +63,25 @@ pub(crate) struct Cursor {
 
 impl<'a> Document<'a> {
     pub fn new(text: &'a str, tree: Tree<()>) -> Self {
-        let first_start = if tree.is_empty() { text.len() as u32 } else { tree.start(0) };
+        let first_start = if tree.is_empty() {
+            text.len() as u32
+        } else {
+            tree.start(0)
+        };
         let mut document = Self {
             text,
-            shapes: vec![Shape { nodes: 0..0, sample: 0, form: Form::Whole }],
+            shapes: vec![Shape {
+                nodes: 0..0,
+                sample: 0,
+                form: Form::Whole,
+            }],
             shape_ids: Vec::with_capacity(tree.len() as usize),
             nodes: nodes::root_and_brace(),
             spans: Vec::new(),
-            root_span: Span { start: first_start, end: text.len() as u32 },
+            root_span: Span {
+                start: first_start,
+                end: text.len() as u32,
+            },
             last_top_item: 0,
             tree,
         };
@@ -78,15 +89,22 @@ impl<'a> Document<'a> {
         let mut known = vec![REPLACED; document.tree.shape_count()];
         for stretch in &stretches {
             document.add_items(stretch.items.start, &mut known);
-            document.shape_ids.resize(stretch.items.end as usize, REPLACED);
+            document
+                .shape_ids
+                .resize(stretch.items.end as usize, REPLACED);
         }
         document.add_items(document.tree.len(), &mut known);
         let query = OnceCell::new();
-        stretches.iter().for_each(|stretch| document.add_stretch(stretch, &query));
+        stretches
+            .iter()
+            .for_each(|stretch| document.add_stretch(stretch, &query));
         let top_items = std::iter::successors(Some(0), |&item| {
             (item < document.tree.len()).then(|| document.item_after(item))
         });
-        document.last_top_item = top_items.take_while(|&item| item < document.tree.len()).last().unwrap_or(0);
+        document.last_top_item = top_items
+            .take_while(|&item| item < document.tree.len())
+            .last()
+            .unwrap_or(0);
         document
     }
 
@@ -97,9 +115,18 @@ impl<'a> Document<'a> {
                 *id = self.shapes.len() as u32;
                 let first = self.nodes.len() as u32;
                 nodes::add_statement(&mut self.nodes, self.tree.node(self.text, item));
-                let holds_items = self.tree.kind(item) == Kind::OpenBrace || self.tree.has_body(item);
-                let form = if holds_items { Form::Holder } else { Form::Whole };
-                self.shapes.push(Shape { nodes: first..self.nodes.len() as u32, sample: item, form });
+                let holds_items =
+                    self.tree.kind(item) == Kind::OpenBrace || self.tree.has_body(item);
+                let form = if holds_items {
+                    Form::Holder
+                } else {
+                    Form::Whole
+                };
+                self.shapes.push(Shape {
+                    nodes: first..self.nodes.len() as u32,
+                    sample: item,
+                    form,
+                });
             }
             self.shape_ids.push(*id);
         }
@@ -107,7 +134,13 @@ impl<'a> Document<'a> {
 
     fn add_stretch(&mut self, stretch: &damage::Stretch, query: &OnceCell<tree_sitter::Query>) {
         let (first, root) = (self.nodes.len() as u32, stretch.parsed.root_node());
-        nodes::add_children(&mut self.nodes, &mut self.spans, root, stretch.origin, query);
+        nodes::add_children(
+            &mut self.nodes,
+            &mut self.spans,
+            root,
+            stretch.origin,
+            query,
+        );
         if root.is_error() {
             self.nodes[ROOT_NODE as usize].make_error();
         }
@@ -115,8 +148,14 @@ impl<'a> Document<'a> {
             self.root_span.start = root.start_byte() as u32;
         }
         self.shape_ids[stretch.items.start as usize] = self.shapes.len() as u32;
-        let form = Form::Damaged { end: stretch.items.end };
-        self.shapes.push(Shape { nodes: first..self.nodes.len() as u32, sample: stretch.items.start, form });
+        let form = Form::Damaged {
+            end: stretch.items.end,
+        };
+        self.shapes.push(Shape {
+            nodes: first..self.nodes.len() as u32,
+            sample: stretch.items.start,
+            form,
+        });
     }
 
     pub fn errors(&self) -> &[SyntaxError] {
@@ -139,14 +178,24 @@ impl<'a> Document<'a> {
     }
 
     pub fn root(&self) -> Cursor {
-        Cursor { item: OUTSIDE, node: ROOT_NODE, list: OUTSIDE, depth: 0 }
+        Cursor {
+            item: OUTSIDE,
+            node: ROOT_NODE,
+            list: OUTSIDE,
+            depth: 0,
+        }
     }
 
     /// The `{` of each block that is not part of a damaged stretch.
     pub fn braces(&self) -> impl Iterator<Item = Cursor> {
         let blocks = self.tree.blocks.iter().zip(0..);
         let sound = blocks.filter(|(block, _)| self.shape(block.open).form == Form::Holder);
-        sound.map(|(block, list)| Cursor { item: block.open, node: BRACE_NODE, list, depth: 0 })
+        sound.map(|(block, list)| Cursor {
+            item: block.open,
+            node: BRACE_NODE,
+            list,
+            depth: 0,
+        })
     }
 
     /// The block, function or section that is a member of the list around `block`.
@@ -158,7 +207,12 @@ impl<'a> Document<'a> {
 
     #[inline]
     pub fn member(&self, item: u32, list: u32, depth: u32) -> Cursor {
-        Cursor { item, node: self.shape(item).nodes.start, list, depth }
+        Cursor {
+            item,
+            node: self.shape(item).nodes.start,
+            list,
+            depth,
+        }
     }
 
     /// Whether the cursor is on the first node of an item.
@@ -171,8 +225,14 @@ impl<'a> Document<'a> {
     pub fn member_at(&self, list: u32, offset: u32) -> Option<u32> {
         let mut item = self.tree.items_before(offset + 1).checked_sub(1)?;
         if self.shape_ids[item as usize] == REPLACED {
-            let stretches = self.shapes.iter().rev().take_while(|shape| matches!(shape.form, Form::Damaged { .. }));
-            item = stretches.map(|shape| shape.sample).find(|&first| first < item)?;
+            let stretches = self
+                .shapes
+                .iter()
+                .rev()
+                .take_while(|shape| matches!(shape.form, Form::Damaged { .. }));
+            item = stretches
+                .map(|shape| shape.sample)
+                .find(|&first| first < item)?;
         }
         let mut around = self.tree.block_around(item).unwrap_or(OUTSIDE);
         while around != list {
@@ -184,12 +244,18 @@ impl<'a> Document<'a> {
 
     /// After a block's `{`.
     pub fn first_member(&self, list: u32) -> u32 {
-        self.tree.blocks.get(list as usize).map_or(0, |block| block.open + 1)
+        self.tree
+            .blocks
+            .get(list as usize)
+            .map_or(0, |block| block.open + 1)
     }
 
     #[inline]
     pub fn last_member(&self, list: u32) -> u32 {
-        self.tree.blocks.get(list as usize).map_or(self.last_top_item, |block| block.close)
+        self.tree
+            .blocks
+            .get(list as usize)
+            .map_or(self.last_top_item, |block| block.close)
     }
 
     /// The member that follows `item`, if that is not its list's last.
@@ -206,32 +272,54 @@ impl<'a> Document<'a> {
     pub fn first_child(&self, at: Cursor) -> Option<Cursor> {
         let (facts, depth) = (self.facts(at.node), at.depth + 1);
         if !facts.flags.contains(Flags::HOLDS_ITEMS) {
-            return (facts.size > 1).then_some(Cursor { node: at.node + 1, depth, ..at });
+            return (facts.size > 1).then_some(Cursor {
+                node: at.node + 1,
+                depth,
+                ..at
+            });
         }
         if at.node == ROOT_NODE {
             let has_children = !self.tree.is_empty() && !self.shape(0).nodes.is_empty();
             return has_children.then(|| self.member(0, OUTSIDE, depth));
         }
         let item = at.item + u32::from(facts.parent != OUTSIDE);
-        let list = self.tree.blocks.binary_search_by_key(&item, |block| block.open).ok()?;
-        Some(Cursor { item, node: BRACE_NODE, list: list as u32, depth })
+        let list = self
+            .tree
+            .blocks
+            .binary_search_by_key(&item, |block| block.open)
+            .ok()?;
+        Some(Cursor {
+            item,
+            node: BRACE_NODE,
+            list: list as u32,
+            depth,
+        })
     }
 
     #[inline]
     pub fn has_next_sibling(&self, at: Cursor) -> bool {
         let facts = self.facts(at.node);
         facts.flags.contains(Flags::FOLLOWED)
-            || (facts.parent == OUTSIDE && at.node != ROOT_NODE && at.item != self.last_member(at.list))
+            || (facts.parent == OUTSIDE
+                && at.node != ROOT_NODE
+                && at.item != self.last_member(at.list))
     }
 
     #[inline]
     pub fn next_sibling(&self, at: Cursor) -> Option<Cursor> {
         let facts = self.facts(at.node);
         if facts.flags.contains(Flags::FOLLOWED) {
-            return Some(Cursor { node: at.node + facts.size, ..at });
+            return Some(Cursor {
+                node: at.node + facts.size,
+                ..at
+            });
         }
         self.has_next_sibling(at).then(|| {
-            let item = if at.node == BRACE_NODE { at.item + 1 } else { self.item_after(at.item) };
+            let item = if at.node == BRACE_NODE {
+                at.item + 1
+            } else {
+                self.item_after(at.item)
+            };
             self.member(item, at.list, at.depth)
         })
     }
@@ -246,12 +334,19 @@ impl<'a> Document<'a> {
     pub fn parent(&self, at: Cursor) -> Cursor {
         let depth = at.depth.saturating_sub(1);
         match self.facts(at.node).parent {
-            OUTSIDE if at.list == OUTSIDE => Cursor { depth, ..self.root() },
+            OUTSIDE if at.list == OUTSIDE => Cursor {
+                depth,
+                ..self.root()
+            },
             OUTSIDE => {
                 let holder = self.holder(at.list);
                 let mut nodes = self.shape(holder.item).nodes.clone();
                 let body = nodes.rfind(|&node| self.facts(node).flags.contains(Flags::HOLDS_ITEMS));
-                Cursor { node: body.unwrap_or(holder.node), depth, ..holder }
+                Cursor {
+                    node: body.unwrap_or(holder.node),
+                    depth,
+                    ..holder
+                }
             }
             node => Cursor { node, depth, ..at },
         }
@@ -260,7 +355,9 @@ impl<'a> Document<'a> {
     #[inline]
     pub fn is_in_error(&self, at: Cursor) -> bool {
         match self.facts(at.node).parent {
-            OUTSIDE => at.list == OUTSIDE && at.node != ROOT_NODE && self.facts(ROOT_NODE).symbol == ERROR,
+            OUTSIDE => {
+                at.list == OUTSIDE && at.node != ROOT_NODE && self.facts(ROOT_NODE).symbol == ERROR
+            }
             parent => self.facts(parent).symbol == ERROR,
         }
     }
@@ -269,7 +366,8 @@ impl<'a> Document<'a> {
     pub fn children(&self, node: u32) -> impl Iterator<Item = &NodeFacts> {
         let end = node + self.facts(node).size;
         let first = Some(node + 1).filter(|&child| child < end);
-        let next = move |&child: &u32| Some(child + self.facts(child).size).filter(|&next| next < end);
+        let next =
+            move |&child: &u32| Some(child + self.facts(child).size).filter(|&next| next < end);
         std::iter::successors(first, next).map(|child| self.facts(child))
     }
 

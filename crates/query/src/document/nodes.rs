@@ -32,12 +32,19 @@ bitflags::bitflags! {
     }
 }
 
-const SUPERTYPES: [(&str, Flags); 3] =
-    [("statement", Flags::STATEMENT), ("operand", Flags::OPERAND), ("expression", Flags::EXPRESSION)];
+const SUPERTYPES: [(&str, Flags); 3] = [
+    ("statement", Flags::STATEMENT),
+    ("operand", Flags::OPERAND),
+    ("expression", Flags::EXPRESSION),
+];
 
 impl Flags {
     pub fn of_supertype(name: &str) -> Self {
-        SUPERTYPES.iter().filter(|(known, _)| *known == name).map(|(_, flag)| *flag).collect()
+        SUPERTYPES
+            .iter()
+            .filter(|(known, _)| *known == name)
+            .map(|(_, flag)| *flag)
+            .collect()
     }
 }
 
@@ -57,9 +64,20 @@ pub(crate) struct NodeFacts {
 impl NodeFacts {
     fn new(kind: Kind, symbol: u16) -> Self {
         let mut flags = Flags::empty();
-        flags.set(Flags::NAMED, !matches!(kind, Kind::Token | Kind::OpenBrace | Kind::CloseBrace));
+        flags.set(
+            Flags::NAMED,
+            !matches!(kind, Kind::Token | Kind::OpenBrace | Kind::CloseBrace),
+        );
         flags.set(Flags::SOUND_KIND, kind != Kind::Error);
-        Self { symbol, flags, field: Field::None, kind, depth: 0, size: 1, parent: OUTSIDE }
+        Self {
+            symbol,
+            flags,
+            field: Field::None,
+            kind,
+            depth: 0,
+            size: 1,
+            parent: OUTSIDE,
+        }
     }
 
     fn of_kind(kind: Kind) -> Self {
@@ -78,7 +96,10 @@ impl NodeFacts {
 }
 
 pub(super) fn root_and_brace() -> Vec<NodeFacts> {
-    vec![NodeFacts::of_kind(Kind::Module).with(Flags::HOLDS_ITEMS), NodeFacts::of_kind(Kind::OpenBrace)]
+    vec![
+        NodeFacts::of_kind(Kind::Module).with(Flags::HOLDS_ITEMS),
+        NodeFacts::of_kind(Kind::OpenBrace),
+    ]
 }
 
 pub(super) fn add_statement(nodes: &mut Vec<NodeFacts>, statement: Node<'_>) {
@@ -90,7 +111,9 @@ pub(super) fn add_statement(nodes: &mut Vec<NodeFacts>, statement: Node<'_>) {
             let mut facts = NodeFacts::new(node.kind(), node.symbol());
             (facts.field, facts.size) = (node.field(), node.descendant_count());
             facts.flags.set(Flags::MISSING, node.is_missing());
-            facts.flags.set(Flags::HOLDS_ITEMS, node.field() == Field::Body);
+            facts
+                .flags
+                .set(Flags::HOLDS_ITEMS, node.field() == Field::Body);
             facts.flags.set(Flags::FIXED_TEXT, node.has_fixed_text());
             facts
         })),
@@ -99,7 +122,13 @@ pub(super) fn add_statement(nodes: &mut Vec<NodeFacts>, statement: Node<'_>) {
 }
 
 /// Adds all below `root`, whose text starts at `origin`, as one item. `query` is kept between calls.
-pub(super) fn add_children(nodes: &mut Vec<NodeFacts>, spans: &mut Vec<Span>, root: tree_sitter::Node<'_>, origin: usize, query: &OnceCell<Query>) {
+pub(super) fn add_children(
+    nodes: &mut Vec<NodeFacts>,
+    spans: &mut Vec<Span>,
+    root: tree_sitter::Node<'_>,
+    origin: usize,
+    query: &OnceCell<Query>,
+) {
     let first = nodes.len();
     let mut cursor = root.walk();
     // For each error, and so for few nodes, the supertypes of its children.
@@ -125,7 +154,11 @@ pub(super) fn add_children(nodes: &mut Vec<NodeFacts>, spans: &mut Vec<Span>, ro
 }
 
 /// In an error, a node's place does not tell its supertypes, and only a query can.
-fn salvage_supertypes(error: tree_sitter::Node<'_>, query: &OnceCell<Query>, found: &mut foldhash::HashMap<usize, Flags>) {
+fn salvage_supertypes(
+    error: tree_sitter::Node<'_>,
+    query: &OnceCell<Query>,
+    found: &mut foldhash::HashMap<usize, Flags>,
+) {
     if error.named_child_count() == 0 {
         return;
     }
@@ -136,7 +169,9 @@ fn salvage_supertypes(error: tree_sitter::Node<'_>, query: &OnceCell<Query>, fou
     let mut cursor = QueryCursor::new();
     cursor.set_max_start_depth(Some(1));
     cursor.matches(query, error, &[] as &[u8]).for_each(|each| {
-        let flags = found.entry(each.captures()[0].node.id()).or_insert(Flags::empty());
+        let flags = found
+            .entry(each.captures()[0].node.id())
+            .or_insert(Flags::empty());
         *flags |= SUPERTYPES[each.pattern_index].1;
     });
 }
@@ -156,10 +191,19 @@ fn relate(nodes: &mut [NodeFacts], first: usize) {
     }
 }
 
-fn relate_siblings(nodes: &mut [NodeFacts], range: std::ops::Range<usize>, parent: u32, siblings: &mut Vec<usize>) {
-    let next = |&node: &usize| Some(node + nodes[node].size as usize).filter(|&next| next < range.end);
+fn relate_siblings(
+    nodes: &mut [NodeFacts],
+    range: std::ops::Range<usize>,
+    parent: u32,
+    siblings: &mut Vec<usize>,
+) {
+    let next =
+        |&node: &usize| Some(node + nodes[node].size as usize).filter(|&next| next < range.end);
     siblings.clear();
-    siblings.extend(std::iter::successors((!range.is_empty()).then_some(range.start), next));
+    siblings.extend(std::iter::successors(
+        (!range.is_empty()).then_some(range.start),
+        next,
+    ));
     let above = nodes.get(parent as usize).copied();
     let mut later_fields = 0u128;
     for &node in siblings.iter().rev() {
@@ -167,7 +211,9 @@ fn relate_siblings(nodes: &mut [NodeFacts], range: std::ops::Range<usize>, paren
         let field = 1 << facts.field as u8;
         facts.flags |= supertypes(facts, above.as_ref());
         facts.flags.set(Flags::FOLLOWED, later_fields != 0);
-        facts.flags.set(Flags::FIELD_RECURS, later_fields & field != 0);
+        facts
+            .flags
+            .set(Flags::FIELD_RECURS, later_fields & field != 0);
         later_fields |= field;
         facts.parent = parent;
         facts.depth = above.map_or(0, |above| above.depth.saturating_add(1));
@@ -180,26 +226,48 @@ fn supertypes(node: &NodeFacts, parent: Option<&NodeFacts>) -> Flags {
     let parent_kind = parent.map_or(Module, |parent| parent.kind);
     let is_operand = match parent_kind {
         Instruction => matches!(node.field, Field::Operand | Field::Target),
-        ArgumentList => node.flags.contains(Flags::NAMED | Flags::SOUND_KIND) && !node.kind.is_trivia(),
+        ArgumentList => {
+            node.flags.contains(Flags::NAMED | Flags::SOUND_KIND) && !node.kind.is_trivia()
+        }
         _ => false,
     };
     let is_constant = matches!(
         node.kind,
-        Integer | Float | WarpSize | ParenthesizedExpression | UnaryExpression | CastExpression | BinaryExpression | ConditionalExpression
+        Integer
+            | Float
+            | WarpSize
+            | ParenthesizedExpression
+            | UnaryExpression
+            | CastExpression
+            | BinaryExpression
+            | ConditionalExpression
     );
     let takes_expression = match parent_kind {
         Declarator | Mask | FieldInitializer => node.field == Field::Value,
         // Debug data has negative numbers and offsets of its own.
         UnaryExpression => parent.is_some_and(|parent| parent.flags.contains(Flags::EXPRESSION)),
         OffsetExpression => parent.is_some_and(|parent| !parent.flags.contains(Flags::DEBUG_DATA)),
-        Address | ArrayElement | HandleAddress | Vector | InitializerList | ParenthesizedExpression | CastExpression
-        | BinaryExpression | ConditionalExpression => true,
+        Address
+        | ArrayElement
+        | HandleAddress
+        | Vector
+        | InitializerList
+        | ParenthesizedExpression
+        | CastExpression
+        | BinaryExpression
+        | ConditionalExpression => true,
         _ => is_operand,
     };
     let mut flags = Flags::empty();
-    flags.set(Flags::STATEMENT, node.kind.is_statement() && matches!(parent_kind, Module | Block | SectionBody));
+    flags.set(
+        Flags::STATEMENT,
+        node.kind.is_statement() && matches!(parent_kind, Module | Block | SectionBody),
+    );
     flags.set(Flags::OPERAND, is_operand);
     flags.set(Flags::EXPRESSION, is_constant && takes_expression);
-    flags.set(Flags::DEBUG_DATA, matches!(parent_kind, DataDirective | LocDirective));
+    flags.set(
+        Flags::DEBUG_DATA,
+        matches!(parent_kind, DataDirective | LocDirective),
+    );
     flags
 }

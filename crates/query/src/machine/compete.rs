@@ -51,7 +51,11 @@ impl Machine<'_> {
     /// Compares a state with those after it. False if it has lost.
     fn meet_later(&mut self, states: &mut Vec<State>, index: usize) -> Result<bool, Runaway> {
         let trail = states[index].trail;
-        let end = if trail.is_empty() { u32::MAX } else { self.trails.last(trail).span.end };
+        let end = if trail.is_empty() {
+            u32::MAX
+        } else {
+            self.trails.last(trail).span.end
+        };
         let mut later = index + 1;
         // Those whose captures start after its last have none in common with it.
         while states.get(later).is_some_and(|other| other.order <= end) {
@@ -70,7 +74,10 @@ impl Machine<'_> {
         let is_same_step = earlier.step == later.step;
         let mut outdoes = |winner: &State, other: &mut State| {
             let matters = is_same_step || other.depth == END;
-            let has_all = matters && self.trails.contains(winner.trail, other.trail, &mut self.steps_left);
+            let has_all = matters
+                && self
+                    .trails
+                    .contains(winner.trail, other.trail, &mut self.steps_left);
             other.is_outdone |= has_all;
             has_all && is_same_step && (other.is_strict || !winner.is_strict)
         };

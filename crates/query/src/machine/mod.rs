@@ -102,7 +102,12 @@ struct Family {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(document: &'a Document<'a>, pattern: &'a Pattern, index: usize, meaning: &'a mut dyn Meaning) -> Self {
+    pub fn new(
+        document: &'a Document<'a>,
+        pattern: &'a Pattern,
+        index: usize,
+        meaning: &'a mut dyn Meaning,
+    ) -> Self {
         let mut found = Found::default();
         found.matched.pattern = index;
         Self {
@@ -138,7 +143,12 @@ impl<'a> Machine<'a> {
     }
 
     /// Follows states that have just taken the node `at`.
-    fn follow(&mut self, mut family: Family, mut at: Cursor, sink: Sink<'_>) -> Result<(), Runaway> {
+    fn follow(
+        &mut self,
+        mut family: Family,
+        mut at: Cursor,
+        sink: Sink<'_>,
+    ) -> Result<(), Runaway> {
         let earlier = self.trails.newest();
         self.settle(&mut family, sink)?;
         while let Some(next) = self.next_node(&mut family, at) {
@@ -152,7 +162,12 @@ impl<'a> Machine<'a> {
 
     fn family(&mut self, starts_matches: bool) -> Family {
         let states = self.spare.pop().unwrap_or_default();
-        Family { states, starts_matches, is_unsettled: false, partners: None }
+        Family {
+            states,
+            starts_matches,
+            is_unsettled: false,
+            partners: None,
+        }
     }
 
     fn close(&mut self, mut family: Family, sink: Sink<'_>) -> Result<(), Runaway> {
@@ -177,12 +192,20 @@ impl<'a> Machine<'a> {
             ignores_anchor: false,
             is_outdone: false,
         };
-        if pattern.matches_nothing && at.depth == 0 && !is_in_error && document.facts(at.node).symbol != ERROR {
+        if pattern.matches_nothing
+            && at.depth == 0
+            && !is_in_error
+            && document.facts(at.node).symbol != ERROR
+        {
             self.finish(&state, sink)?;
         }
         for entry in &pattern.entries {
-            let is_waited_at = family.states.last().is_some_and(|last| last.step == entry.step);
-            if is_waited_at || (is_in_error && !entry.starts_in_errors) || !self.is_tried(entry, at) {
+            let is_waited_at = family
+                .states
+                .last()
+                .is_some_and(|last| last.step == entry.step);
+            if is_waited_at || (is_in_error && !entry.starts_in_errors) || !self.is_tried(entry, at)
+            {
                 continue;
             }
             (state.step, state.trail, state.order) = (entry.step, Trail::default(), 0);
@@ -200,11 +223,15 @@ impl<'a> Machine<'a> {
     fn is_tried(&self, entry: &Entry, at: Cursor) -> bool {
         let (step, node) = (self.pattern.step(entry.step), self.document.facts(at.node));
         let fits_kind = match step.test.symbol {
-            0 if step.test.flags.intersects(Flags::SUPERTYPES) => node.flags.intersects(Flags::SUPERTYPES),
+            0 if step.test.flags.intersects(Flags::SUPERTYPES) => {
+                node.flags.intersects(Flags::SUPERTYPES)
+            }
             0 => node.symbol != ERROR,
             symbol => symbol == node.symbol,
         };
-        fits_kind && step.depth == at.depth && (step.test.field == Field::None || step.test.field == node.field)
+        fits_kind
+            && step.depth == at.depth
+            && (step.test.field == Field::None || step.test.field == node.field)
     }
 
     /// Offers a node to each state.
@@ -221,12 +248,24 @@ impl<'a> Machine<'a> {
                 continue;
             }
             let step = pattern.step(state.step);
-            let is_held = step.is_anchored && !state.ignores_anchor && node.flags.contains(Flags::NAMED);
-            let ends_field = step.test.field != Field::None && step.test.field == node.field && !node.flags.contains(Flags::FIELD_RECURS);
-            let may_wait = !(state.is_strict || is_held || ends_field) && document.has_next_sibling(at);
+            let is_held =
+                step.is_anchored && !state.ignores_anchor && node.flags.contains(Flags::NAMED);
+            let ends_field = step.test.field != Field::None
+                && step.test.field == node.field
+                && !node.flags.contains(Flags::FIELD_RECURS);
+            let may_wait =
+                !(state.is_strict || is_held || ends_field) && document.has_next_sibling(at);
             let is_taken = self.fits(step, at);
             if is_taken {
-                self.take(state, at, if step.forks { &mut fork.states } else { &mut family.states });
+                self.take(
+                    state,
+                    at,
+                    if step.forks {
+                        &mut fork.states
+                    } else {
+                        &mut family.states
+                    },
+                );
             }
             if may_wait && (!is_taken || step.tries_all) {
                 family.states.push(state);
@@ -246,7 +285,11 @@ impl<'a> Machine<'a> {
         let is_forbidden = |field: Field| step.absent_fields.contains(&field);
         step.test.passes(node)
             && !(step.is_last && document.has_later_named(at))
-            && (step.absent_fields.is_empty() || node.symbol == ERROR || !document.children(at.node).any(|child| is_forbidden(child.field)))
+            && (step.absent_fields.is_empty()
+                || node.symbol == ERROR
+                || !document
+                    .children(at.node)
+                    .any(|child| is_forbidden(child.field)))
     }
 
     /// Moves `state` past the node, in each way that it can go on.
@@ -264,7 +307,13 @@ impl<'a> Machine<'a> {
         for to in &step.moves {
             if !(to.needs_last && self.document.has_later_named(at)) {
                 let depth = self.pattern.step(to.step).depth;
-                moved.push(State { step: to.step, depth, is_strict: to.is_strict, ignores_anchor: to.ignores_anchor, ..state });
+                moved.push(State {
+                    step: to.step,
+                    depth,
+                    is_strict: to.is_strict,
+                    ignores_anchor: to.ignores_anchor,
+                    ..state
+                });
             }
         }
     }
@@ -276,7 +325,9 @@ impl<'a> Machine<'a> {
             if state.trail.is_empty() {
                 state.order = span.start + 1;
             }
-            state.trail = self.trails.extend(state.trail, span, at.item, at.node, index);
+            state.trail = self
+                .trails
+                .extend(state.trail, span, at.item, at.node, index);
             self.steps_left -= CAPTURE_STEPS;
         }
     }
@@ -288,7 +339,11 @@ impl<'a> Machine<'a> {
         nodes.clear();
         for link in self.trails.backwards(trail) {
             let kind = symbol_name(self.document.facts(link.node).symbol);
-            matched.captures.push(Capture { span: link.span, index: link.index.into(), kind });
+            matched.captures.push(Capture {
+                span: link.span,
+                index: link.index.into(),
+                kind,
+            });
             nodes.push(link.node);
         }
         matched.captures.reverse();
@@ -300,19 +355,34 @@ impl<'a> Machine<'a> {
     /// are not all made yet is left for later.
     fn passes(&mut self, checks: &[usize], is_early: bool) -> bool {
         let captures = &self.found.matched.captures;
-        let is_made = |index: u16| captures.iter().any(|capture| capture.index == u32::from(index));
-        checks.iter().map(|&index| &self.pattern.predicates[index]).all(|predicate| {
-            self.steps_left -= predicate.steps(captures);
-            (is_early && !predicate.captures().all(is_made)) || predicate.holds(captures, self.document.text, self.meaning)
-        })
+        let is_made = |index: u16| {
+            captures
+                .iter()
+                .any(|capture| capture.index == u32::from(index))
+        };
+        checks
+            .iter()
+            .map(|&index| &self.pattern.predicates[index])
+            .all(|predicate| {
+                self.steps_left -= predicate.steps(captures);
+                (is_early && !predicate.captures().all(is_made))
+                    || predicate.holds(captures, self.document.text, self.meaning)
+            })
     }
 
     fn finish(&mut self, state: &State, sink: Sink<'_>) -> Result<(), Runaway> {
         self.gather(state.trail);
         if self.extent == Extent::Shape || self.passes(&self.pattern.final_checks, false) {
-            let spans = self.found.matched.captures.iter().map(|capture| capture.span);
+            let spans = self
+                .found
+                .matched
+                .captures
+                .iter()
+                .map(|capture| capture.span);
             let (item, node) = state.origin;
-            self.found.matched.span = spans.reduce(Span::cover).unwrap_or_else(|| self.document.span(item, node));
+            self.found.matched.span = spans
+                .reduce(Span::cover)
+                .unwrap_or_else(|| self.document.span(item, node));
             self.found.origin = node;
             sink(&self.found);
             self.steps_left += STEPS_PER_MATCH;
@@ -327,6 +397,10 @@ impl<'a> Machine<'a> {
     #[inline]
     fn spend(&mut self, steps: i64) -> Result<(), Runaway> {
         self.steps_left -= steps;
-        if self.steps_left < 0 { Err(Runaway::Steps) } else { Ok(()) }
+        if self.steps_left < 0 {
+            Err(Runaway::Steps)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -54,7 +54,9 @@ impl Machine<'_> {
         }
         loop {
             let before = family.states.len();
-            family.states.retain(|state| state.depth <= at.depth || state.depth == END);
+            family
+                .states
+                .retain(|state| state.depth <= at.depth || state.depth == END);
             family.is_unsettled |= family.states.len() < before && family.has_finished();
             if family.states.is_empty() && !family.starts_matches {
                 return None;
@@ -76,7 +78,10 @@ impl Machine<'_> {
     fn looks_as_deep(&self, family: &Family, depth: u32) -> bool {
         family.is_unsettled
             || (family.starts_matches && self.pattern.entry_depth >= depth)
-            || family.states.iter().any(|state| (depth..END).contains(&state.depth))
+            || family
+                .states
+                .iter()
+                .any(|state| (depth..END).contains(&state.depth))
     }
 
     #[inline]
@@ -93,7 +98,9 @@ impl Machine<'_> {
     pub(super) fn first_relevant(&mut self, family: &mut Family, mut at: Cursor) -> Option<Cursor> {
         let (document, pattern) = (self.document, self.pattern);
         let cannot_wait = family.states.iter().any(|state| {
-            state.depth == at.depth && (state.is_strict || (pattern.step(state.step).is_anchored && !state.ignores_anchor))
+            state.depth == at.depth
+                && (state.is_strict
+                    || (pattern.step(state.step).is_anchored && !state.ignores_anchor))
         });
         if cannot_wait || family.is_unsettled {
             return Some(at);
@@ -107,7 +114,8 @@ impl Machine<'_> {
             let node = document.facts(at.node);
             let is_awaited = family.states.iter().any(|state| {
                 let test = pattern.step(state.step).test;
-                let shares_field = has_finished && test.field == node.field && test.field != Field::None;
+                let shares_field =
+                    has_finished && test.field == node.field && test.field != Field::None;
                 state.depth == at.depth && (test.passes(node) || shares_field)
             });
             if is_awaited || (family.starts_matches && self.may_start(at)) {
@@ -138,7 +146,10 @@ impl Machine<'_> {
         } else if let [only] = family.states[..] {
             for &needed in &self.pattern.step(only.step).later_needs {
                 let want = Want::Step(needed);
-                if only.depth == at.depth && self.next_wanted(want, at.item, last) == last && !self.is_wanted(want, last) {
+                if only.depth == at.depth
+                    && self.next_wanted(want, at.item, last) == last
+                    && !self.is_wanted(want, last)
+                {
                     return None;
                 }
             }
@@ -172,8 +183,11 @@ impl Machine<'_> {
             if next.is_empty() {
                 *next = vec![0; document.shape_ids().len()];
             }
-            let members = std::iter::successors(Some(from), |&member| Some(document.item_after(member)));
-            members.take(passed as usize).for_each(|member| next[member as usize] = item);
+            let members =
+                std::iter::successors(Some(from), |&member| Some(document.item_after(member)));
+            members
+                .take(passed as usize)
+                .for_each(|member| next[member as usize] = item);
         }
         item
     }
@@ -198,7 +212,9 @@ impl Machine<'_> {
             return true;
         }
         let mut can_pass = |first: u32, depth: u32| {
-            pattern.can_rise(first, depth + 1, |step| self.has_node_for(step, depth, shape))
+            pattern.can_rise(first, depth + 1, |step| {
+                self.has_node_for(step, depth, shape)
+            })
         };
         match want {
             Want::Start(0) if pattern.matches_nothing => true,
@@ -206,9 +222,14 @@ impl Machine<'_> {
                 let mut firsts = pattern.entries.iter().map(|entry| entry.step);
                 firsts.any(|first| pattern.step(first).depth >= depth && can_pass(first, depth))
             }
-            Want::Step(step) if pattern.step(step).tries_all => can_pass(step, pattern.step(step).depth),
+            Want::Step(step) if pattern.step(step).tries_all => {
+                can_pass(step, pattern.step(step).depth)
+            }
             // It spends its one try on the first node of its kind, whatever is inside.
-            Want::Step(step) => pattern.step(step).test.passes(self.document.facts(shape.nodes.start)),
+            Want::Step(step) => pattern
+                .step(step)
+                .test
+                .passes(self.document.facts(shape.nodes.start)),
         }
     }
 
@@ -227,7 +248,11 @@ impl Machine<'_> {
                 && (!facts.flags.contains(Flags::FIXED_TEXT)
                     || checks.all(|predicate| {
                         predicate.only_text_capture().is_none_or(|index| {
-                            let capture = Capture { span: document.span(shape.sample, node), index: index.into(), kind: "" };
+                            let capture = Capture {
+                                span: document.span(shape.sample, node),
+                                index: index.into(),
+                                kind: "",
+                            };
                             predicate.holds(&[capture], document.text, self.meaning)
                         })
                     }))

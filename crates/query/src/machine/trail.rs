@@ -30,7 +30,9 @@ impl Trail {
 
 impl Trails {
     pub fn new() -> Self {
-        Self { links: vec![Link::default()] }
+        Self {
+            links: vec![Link::default()],
+        }
     }
 
     #[inline]
@@ -39,9 +41,23 @@ impl Trails {
     }
 
     #[inline]
-    pub fn extend(&mut self, previous: Trail, span: Span, item: u32, node: u32, index: u16) -> Trail {
+    pub fn extend(
+        &mut self,
+        previous: Trail,
+        span: Span,
+        item: u32,
+        node: u32,
+        index: u16,
+    ) -> Trail {
         let length = self.last(previous).length + 1;
-        self.links.push(Link { span, item, node, index, previous, length });
+        self.links.push(Link {
+            span,
+            item,
+            node,
+            index,
+            previous,
+            length,
+        });
         Trail(self.links.len() as u32 - 1)
     }
 
@@ -55,7 +71,9 @@ impl Trails {
     }
 
     pub fn backwards(&self, trail: Trail) -> impl Iterator<Item = &Link> {
-        let links = std::iter::successors(Some(self.last(trail)), |link| Some(self.last(link.previous)));
+        let links = std::iter::successors(Some(self.last(trail)), |link| {
+            Some(self.last(link.previous))
+        });
         links.take(self.last(trail).length as usize)
     }
 
@@ -86,10 +104,13 @@ impl Trails {
     /// Where captures cover the same text, tree-sitter's answer depends on which it meets first.
     fn contains_from_the_front(&self, long: Trail, short: Trail) -> bool {
         let mut own = Vec::from_iter(self.backwards(long));
-        Vec::from_iter(self.backwards(short)).iter().rev().all(|wanted| {
-            while own.pop_if(|link| link.order() < wanted.order()).is_some() {}
-            own.pop().is_some_and(|link| link.is_same(wanted))
-        })
+        Vec::from_iter(self.backwards(short))
+            .iter()
+            .rev()
+            .all(|wanted| {
+                while own.pop_if(|link| link.order() < wanted.order()).is_some() {}
+                own.pop().is_some_and(|link| link.is_same(wanted))
+            })
     }
 }
 

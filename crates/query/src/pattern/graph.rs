@@ -34,11 +34,16 @@ pub(super) struct Part {
 #[derive(Clone, PartialEq, Eq)]
 pub(super) enum Role {
     /// Takes a node. `head` is its name in the query, and `part` the part that it makes.
-    Node { head: Range<usize>, part: Option<usize> },
+    Node {
+        head: Range<usize>,
+        part: Option<usize>,
+    },
     /// Leads only to its detour.
     Jump,
     /// Leads on, and also back along its detour.
-    Repeat { in_choice: bool },
+    Repeat {
+        in_choice: bool,
+    },
     End,
 }
 
@@ -52,7 +57,10 @@ impl Draft {
         self.roles.push(role);
         self.detours.push(None);
         self.is_optional.push(false);
-        self.pattern.steps.push(Step { depth, ..Step::default() });
+        self.pattern.steps.push(Step {
+            depth,
+            ..Step::default()
+        });
         &mut self.pattern.steps[index]
     }
 
@@ -71,7 +79,8 @@ impl Draft {
 
     pub fn capture(&mut self, first: usize, index: u16) {
         self.for_each_start(first, |step| {
-            step.captures.extend((step.captures.len() < MAX_CAPTURES).then_some(index));
+            step.captures
+                .extend((step.captures.len() < MAX_CAPTURES).then_some(index));
         });
     }
 
@@ -92,7 +101,13 @@ impl Draft {
         }
     }
 
-    pub fn repeat(&mut self, first: usize, depth: u32, in_choice: bool, sign: Span) -> Result<(), QueryError> {
+    pub fn repeat(
+        &mut self,
+        first: usize,
+        depth: u32,
+        in_choice: bool,
+        sign: Span,
+    ) -> Result<(), QueryError> {
         let end = self.len();
         self.push(Role::Repeat { in_choice }, depth);
         self.detours[end] = Some(first);
@@ -107,7 +122,11 @@ impl Draft {
                 is_reached[next] = true;
             }
         }
-        if is_reached[end] { Err(endless(sign)) } else { Ok(()) }
+        if is_reached[end] {
+            Err(endless(sign))
+        } else {
+            Ok(())
+        }
     }
 
     pub fn make_optional(&mut self, first: usize, repeats: bool) {
@@ -125,7 +144,10 @@ impl Draft {
         let mut moves_left = MAX_MOVES;
         for step in (0..self.len() - 1).filter(|&step| step != end) {
             let moves = self.moves_after(step, moves_left).ok_or_else(|| {
-                QueryError::new(span, "this pattern has too many optional and repeated parts")
+                QueryError::new(
+                    span,
+                    "this pattern has too many optional and repeated parts",
+                )
             })?;
             moves_left -= moves.len();
             self.pattern.steps[step].moves = moves;
@@ -143,8 +165,13 @@ impl Draft {
                 return Err(endless(self.pattern.span));
             }
             let Step { test, depth, .. } = steps[step];
-            let leads = |child: &Step| child.depth == 1 && child.test.symbol != 0 && !child.is_anchored;
-            if test.symbol == 0 && depth == 0 && test.field == ptx_tree_syntax::Field::None && leads(&steps[step + 1]) {
+            let leads =
+                |child: &Step| child.depth == 1 && child.test.symbol != 0 && !child.is_anchored;
+            if test.symbol == 0
+                && depth == 0
+                && test.field == ptx_tree_syntax::Field::None
+                && leads(&steps[step + 1])
+            {
                 after_wildcard = self.detours[step];
                 step += 1;
             }
@@ -164,12 +191,18 @@ impl Draft {
         let steps = &self.pattern.steps;
         let is_outermost = |other: &usize| steps[*other].depth == 0;
         let is_node = |other: &usize| matches!(self.roles[*other], Role::Node { .. });
-        let parent = (0..step).rev().filter(is_node).find(is_outermost).filter(|_| steps[step].depth > 0);
-        let mut rest_of_choice = (step + 1..self.len()).take_while(|&later| self.roles[later] != Role::Jump);
+        let parent = (0..step)
+            .rev()
+            .filter(is_node)
+            .find(is_outermost)
+            .filter(|_| steps[step].depth > 0);
+        let mut rest_of_choice =
+            (step + 1..self.len()).take_while(|&later| self.roles[later] != Role::Jump);
         Entry {
             step: step as u32,
             parent_captures: parent.map_or_else(Vec::new, |parent| steps[parent].captures.clone()),
-            starts_in_errors: is_outermost(&step) && !rest_of_choice.any(|later| is_outermost(&later)),
+            starts_in_errors: is_outermost(&step)
+                && !rest_of_choice.any(|later| is_outermost(&later)),
         }
     }
 
@@ -191,18 +224,33 @@ impl Draft {
     fn moves_after(&self, step: usize, most: usize) -> Option<Vec<Move>> {
         let steps = &self.pattern.steps;
         let test = steps[step].test;
-        let takes_any_token = test.symbol == 0 && !test.flags.intersects(Flags::NAMED) && test.flags != Flags::MISSING;
+        let takes_any_token = test.symbol == 0
+            && !test.flags.intersects(Flags::NAMED)
+            && test.flags != Flags::MISSING;
         let is_strict = takes_any_token && steps[step + 1].is_anchored;
-        let mut pending = vec![Move { step: step as u32 + 1, is_strict, ..Move::default() }];
+        let mut pending = vec![Move {
+            step: step as u32 + 1,
+            is_strict,
+            ..Move::default()
+        }];
         let mut moves = Vec::new();
         while let Some(here) = pending.pop() {
             let index = here.step as usize;
-            let detour = self.detours[index].map(|next| Move { step: next as u32, ..here });
+            let detour = self.detours[index].map(|next| Move {
+                step: next as u32,
+                ..here
+            });
             match self.roles[index] {
                 Role::Jump => pending.extend(detour),
                 Role::Repeat { .. } => {
-                    pending.extend(detour.map(|again| Move { is_strict: true, ..again }));
-                    pending.push(Move { step: here.step + 1, ..here });
+                    pending.extend(detour.map(|again| Move {
+                        is_strict: true,
+                        ..again
+                    }));
+                    pending.push(Move {
+                        step: here.step + 1,
+                        ..here
+                    });
                 }
                 _ => {
                     moves.push(here);

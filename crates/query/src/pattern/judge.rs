@@ -8,7 +8,11 @@ use std::ops::Range;
 use tree_sitter::Query;
 
 /// Sets each step's `tries_all`, and returns the query as tree-sitter has compiled it.
-pub(super) fn consult_grammar(source: &str, predicates: &[Range<usize>], drafts: &mut [Draft]) -> Result<Query, QueryError> {
+pub(super) fn consult_grammar(
+    source: &str,
+    predicates: &[Range<usize>],
+    drafts: &mut [Draft],
+) -> Result<Query, QueryError> {
     // A step that a predicate reads would count as one that can fail.
     let mut text = source.to_owned();
     for predicate in predicates {
@@ -31,7 +35,9 @@ pub(super) fn consult_grammar(source: &str, predicates: &[Range<usize>], drafts:
 fn tries_all(draft: &Draft, index: usize, text: &str, whole: &Query) -> bool {
     let steps = &draft.pattern.steps;
     let step = &steps[index];
-    let inner = steps[index + 1..].iter().take_while(|inner| inner.depth > step.depth && inner.depth != END);
+    let inner = steps[index + 1..]
+        .iter()
+        .take_while(|inner| inner.depth > step.depth && inner.depth != END);
     if inner.chain([step]).any(|step| !step.captures.is_empty()) {
         return true;
     }
@@ -43,7 +49,10 @@ fn tries_all(draft: &Draft, index: usize, text: &str, whole: &Query) -> bool {
         END => false,
         depth => depth > step.depth || (depth == step.depth && steps[next].is_anchored),
     };
-    let is_waited_for = steps.iter().flat_map(|step| &step.moves).any(|to| to.step as usize == index && !to.is_strict);
+    let is_waited_for = steps
+        .iter()
+        .flat_map(|step| &step.moves)
+        .any(|to| to.step as usize == index && !to.is_strict);
     is_tied && is_waited_for && (step.test.symbol == 0 || !cannot_fail(draft, next, text, whole))
 }
 
@@ -63,7 +72,11 @@ fn cannot_fail(draft: &Draft, step: usize, text: &str, whole: &Query) -> bool {
     let mut shorter = text[start..head.end].to_owned();
     for part in std::iter::successors(*part, |&part| draft.parts[part].outer) {
         // Repetitions play no part in the answer, and one that is cut short might never end.
-        let Part { closer, is_optional, .. } = draft.parts[part];
+        let Part {
+            closer,
+            is_optional,
+            ..
+        } = draft.parts[part];
         shorter.extend([closer, if is_optional { "?" } else { "" }]);
     }
     Query::new(&ptx_tree_syntax::language(), &shorter)

@@ -105,7 +105,11 @@ pub(crate) struct Join {
 
 impl Default for NodeTest {
     fn default() -> Self {
-        Self { symbol: 0, flags: Flags::SOUND_KIND, field: Field::None }
+        Self {
+            symbol: 0,
+            flags: Flags::SOUND_KIND,
+            field: Field::None,
+        }
     }
 }
 
@@ -138,7 +142,8 @@ impl Pattern {
                 if depth == END || depth < floor {
                     return true;
                 }
-                if !std::mem::replace(&mut is_seen[next.step as usize], true) && passable(next.step) {
+                if !std::mem::replace(&mut is_seen[next.step as usize], true) && passable(next.step)
+                {
                     pending.push(next.step);
                 }
             }

@@ -15,10 +15,14 @@ impl Pattern {
             step.depth == 0 && (step.is_last || step.moves.iter().any(|to| to.needs_last))
         });
         let reaches_sibling = self.reachable().into_iter().any(|step| {
-            self.step(step).moves.iter().any(|to| self.step(to.step).depth == 0)
+            self.step(step)
+                .moves
+                .iter()
+                .any(|to| self.step(to.step).depth == 0)
         });
         // A match that waits at an entry keeps another from starting there, so none is alone.
-        let returns_to_entry = targets().any(|to| self.entries.iter().any(|entry| entry.step == to.step));
+        let returns_to_entry =
+            targets().any(|to| self.entries.iter().any(|entry| entry.step == to.step));
         self.entry_depth = first_steps().map(|step| step.depth).max().unwrap_or(0);
         self.stays_in_node = !(looks_around || reaches_sibling || self.matches_nothing);
         self.always_captures = self.entries.iter().all(|entry| {
@@ -26,7 +30,11 @@ impl Pattern {
             !entry.parent_captures.is_empty() || !self.can_rise(entry.step, 0, captures_nothing)
         });
 
-        let singles = if returns_to_entry { Vec::new() } else { self.single_captures() };
+        let singles = if returns_to_entry {
+            Vec::new()
+        } else {
+            self.single_captures()
+        };
         self.place_checks(&singles);
         for step in 0..self.steps.len() as u32 {
             if !returns_to_entry && self.step(step).depth != END {
@@ -65,9 +73,20 @@ impl Pattern {
         captures.truncate(MAX_FORKS);
         captures.retain(|capture| {
             // A wildcard parent is captured anew for each child.
-            let mut is_single = !self.entries.iter().any(|entry| entry.parent_captures.contains(capture));
-            let uses = |step| self.step(step).captures.iter().filter(|&it| it == capture).count();
-            self.visit_paths(uses, |step, total| is_single &= self.step(step).depth != END || total == 1);
+            let mut is_single = !self
+                .entries
+                .iter()
+                .any(|entry| entry.parent_captures.contains(capture));
+            let uses = |step| {
+                self.step(step)
+                    .captures
+                    .iter()
+                    .filter(|&it| it == capture)
+                    .count()
+            };
+            self.visit_paths(uses, |step, total| {
+                is_single &= self.step(step).depth != END || total == 1
+            });
             is_single
         });
         captures
@@ -77,21 +96,35 @@ impl Pattern {
     /// ends early could only have displaced others that fail it too.
     fn place_checks(&mut self, singles: &[u16]) {
         for step in &mut self.steps {
-            step.forks = step.captures.iter().any(|capture| singles.contains(capture));
+            step.forks = step
+                .captures
+                .iter()
+                .any(|capture| singles.contains(capture));
         }
         for (index, predicate) in self.predicates.iter().enumerate() {
-            if !predicate.captures().all(|capture| singles.contains(&capture)) {
+            if !predicate
+                .captures()
+                .all(|capture| singles.contains(&capture))
+            {
                 self.final_checks.push(index);
                 continue;
             }
             for step in &mut self.steps {
-                if predicate.captures().any(|capture| step.captures.contains(&capture)) {
+                if predicate
+                    .captures()
+                    .any(|capture| step.captures.contains(&capture))
+                {
                     step.checks.push(index);
                 }
             }
         }
         // Meaning costs more than text.
-        for checks in self.steps.iter_mut().map(|step| &mut step.checks).chain([&mut self.final_checks]) {
+        for checks in self
+            .steps
+            .iter_mut()
+            .map(|step| &mut step.checks)
+            .chain([&mut self.final_checks])
+        {
             checks.sort_by_key(|&index| self.predicates[index].needs_meaning());
         }
     }
@@ -99,15 +132,27 @@ impl Pattern {
     fn join_at(&self, step: u32) -> Option<Join> {
         let makes = |step: u32, capture| self.step(step).captures.contains(&capture);
         let join = |(predicate, known, sought): (usize, u16, u16)| {
-            let is_made_inside = !self.can_rise(step, self.step(step).depth + 1, |step| !makes(step, sought));
+            let is_made_inside =
+                !self.can_rise(step, self.step(step).depth + 1, |step| !makes(step, sought));
             let mut is_known = true;
-            self.visit_paths(|step| usize::from(makes(step, known)), |at, total| is_known &= at != step || total == 1);
-            let makers = self.steps.iter().filter(|step| step.captures.contains(&sought));
-            (is_made_inside && is_known).then(|| Join { predicate, known, sought: makers.map(|step| step.test).collect() })
+            self.visit_paths(
+                |step| usize::from(makes(step, known)),
+                |at, total| is_known &= at != step || total == 1,
+            );
+            let makers = self
+                .steps
+                .iter()
+                .filter(|step| step.captures.contains(&sought));
+            (is_made_inside && is_known).then(|| Join {
+                predicate,
+                known,
+                sought: makers.map(|step| step.test).collect(),
+            })
         };
         let early = (0..self.predicates.len()).filter(|index| !self.final_checks.contains(index));
         let ties = early.filter_map(|index| Some((index, self.predicates[index].tie()?)));
-        let mut ties = Vec::from_iter(ties.flat_map(|(index, [a, b])| [(index, a, b), (index, b, a)]));
+        let mut ties =
+            Vec::from_iter(ties.flat_map(|(index, [a, b])| [(index, a, b), (index, b, a)]));
         // A relation leaves fewer candidates than equal text does.
         ties.sort_by_key(|&(index, ..)| !self.predicates[index].needs_meaning());
         ties.into_iter().find_map(join)
@@ -117,6 +162,8 @@ impl Pattern {
         let depth = self.step(step).depth;
         let later = (step + 1..self.steps.len() as u32).take(LOOKAHEAD);
         let siblings = later.filter(|&other| self.step(other).depth == depth);
-        siblings.filter(|&needed| !self.can_rise(step, depth, |other| other != needed)).collect()
+        siblings
+            .filter(|&needed| !self.can_rise(step, depth, |other| other != needed))
+            .collect()
     }
 }

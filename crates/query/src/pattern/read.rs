@@ -38,7 +38,11 @@ pub(crate) fn read(source: &str, vocabulary: Vocabulary) -> Result<Query, QueryE
     }
     let judged = judge::consult_grammar(source, &reader.predicate_texts, &mut drafts)?;
     let patterns = drafts.into_iter().map(|draft| draft.pattern.planned());
-    Ok(Query { patterns: patterns.collect(), calls: reader.calls, judged })
+    Ok(Query {
+        patterns: patterns.collect(),
+        calls: reader.calls,
+        judged,
+    })
 }
 
 struct Reader<'a> {
@@ -72,8 +76,16 @@ impl Reader<'_> {
             return Err(QueryError::new((start..start).into(), message));
         }
         let part = self.draft.parts.len();
-        self.draft.parts.push(Part { outer: place.outer, closer: "", is_optional: false });
-        let inner = Place { outer: Some(part), nesting: place.nesting + 1, ..place };
+        self.draft.parts.push(Part {
+            outer: place.outer,
+            closer: "",
+            is_optional: false,
+        });
+        let inner = Place {
+            outer: Some(part),
+            nesting: place.nesting + 1,
+            ..place
+        };
         if self.text.eat(b'[') {
             self.draft.parts[part].closer = "]";
             self.choice(inner)?;
@@ -88,7 +100,14 @@ impl Reader<'_> {
             self.add(NodeTest::default(), start, inner);
         } else if self.text.peek() == Some(b'"') {
             let symbol = self.symbol()?;
-            self.add(NodeTest { symbol, ..NodeTest::default() }, start, inner);
+            self.add(
+                NodeTest {
+                    symbol,
+                    ..NodeTest::default()
+                },
+                start,
+                inner,
+            );
         } else {
             let name = self.text.word()?;
             if !self.text.eat(b':') {
@@ -96,7 +115,8 @@ impl Reader<'_> {
             }
             self.part_with_node(inner)?;
             let field = self.field(name, start)?;
-            self.draft.for_each_start(first, |step| step.test.field = field);
+            self.draft
+                .for_each_start(first, |step| step.test.field = field);
         }
         self.suffixes(first, part, place)
     }
@@ -111,7 +131,10 @@ impl Reader<'_> {
     }
 
     fn add(&mut self, test: NodeTest, start: usize, place: Place) {
-        let role = Role::Node { head: start..self.text.end, part: place.outer };
+        let role = Role::Node {
+            head: start..self.text.end,
+            part: place.outer,
+        };
         let step = self.draft.push(role, place.depth);
         (step.test, step.is_anchored) = (test, place.is_anchored);
     }
@@ -120,7 +143,10 @@ impl Reader<'_> {
         let mut starts = Vec::new();
         loop {
             starts.push(self.draft.len());
-            self.part_with_node(Place { in_choice: true, ..place })?;
+            self.part_with_node(Place {
+                in_choice: true,
+                ..place
+            })?;
             if self.text.eat(b']') {
                 self.draft.join_choices(&starts);
                 return Ok(());
@@ -153,13 +179,18 @@ impl Reader<'_> {
             }
             let is_anchored = self.text.eat(b'.');
             if is_anchored && self.text.peek() == Some(b')') {
-                self.draft.anchor_last(last_child.ok_or_else(|| self.text.unexpected())?);
+                self.draft
+                    .anchor_last(last_child.ok_or_else(|| self.text.unexpected())?);
             }
             if self.text.eat(b')') {
                 return Ok(());
             }
             let first = self.draft.len();
-            self.part(Place { depth: place.depth + 1, is_anchored, ..place })?;
+            self.part(Place {
+                depth: place.depth + 1,
+                is_anchored,
+                ..place
+            })?;
             last_child = Some(first.min(self.draft.len() - 1));
         }
     }
@@ -175,9 +206,17 @@ impl Reader<'_> {
         if symbol != 0 && self.language.node_kind_is_supertype(symbol) {
             let name = ptx_tree_syntax::symbol_name(symbol);
             flags |= Flags::of_supertype(name) | Flags::SOUND_KIND;
-            symbol = if self.text.eat_attached(b'/') { self.symbol()? } else { 0 };
+            symbol = if self.text.eat_attached(b'/') {
+                self.symbol()?
+            } else {
+                0
+            };
         }
-        Ok(NodeTest { symbol, flags, field: Field::None })
+        Ok(NodeTest {
+            symbol,
+            flags,
+            field: Field::None,
+        })
     }
 
     /// Reads a node's name or a quoted token.
@@ -226,7 +265,8 @@ impl Reader<'_> {
         }
         self.draft.parts[part].is_optional = is_optional;
         if let Some(sign) = repeat_sign {
-            self.draft.repeat(first, place.depth, place.in_choice, sign)?;
+            self.draft
+                .repeat(first, place.depth, place.in_choice, sign)?;
         }
         if is_optional {
             self.draft.make_optional(first, repeat_sign.is_some());
@@ -252,7 +292,9 @@ impl Reader<'_> {
             let start = self.text.at;
             arguments.push(if self.text.eat(b'@') {
                 let index = self.text.attached_word().map(|name| self.capture(name))?;
-                Argument::Capture(index.ok_or_else(|| self.text.error(QueryErrorKind::Capture, start + 1))?)
+                Argument::Capture(
+                    index.ok_or_else(|| self.text.error(QueryErrorKind::Capture, start + 1))?,
+                )
             } else {
                 let value = match self.text.peek() {
                     Some(b'"') => self.text.string()?,
@@ -265,7 +307,8 @@ impl Reader<'_> {
         let name = &self.text.source[span.range()][1..];
         // `#set!` attaches data for editors and filters nothing.
         if name != "set!" {
-            let predicate = Predicate::new(name, span, &arguments, self.vocabulary, &mut self.calls)?;
+            let predicate =
+                Predicate::new(name, span, &arguments, self.vocabulary, &mut self.calls)?;
             self.draft.pattern.predicates.push(predicate);
         }
         Ok(())

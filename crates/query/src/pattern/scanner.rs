@@ -13,7 +13,11 @@ pub(super) struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub fn new(source: &'a str) -> Self {
-        let mut scanner = Self { source, at: 0, end: 0 };
+        let mut scanner = Self {
+            source,
+            at: 0,
+            end: 0,
+        };
         scanner.take(0);
         scanner
     }
@@ -45,7 +49,8 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn is_at_word(&self) -> bool {
-        self.peek().is_some_and(|byte| byte != b'.' && is_in_word(byte))
+        self.peek()
+            .is_some_and(|byte| byte != b'.' && is_in_word(byte))
     }
 
     pub fn word(&mut self) -> Result<&'a str, QueryError> {

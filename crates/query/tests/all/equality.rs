@@ -17,7 +17,9 @@ fn pairs() -> Vec<Pair> {
 
 fn damaged(text: &str, rng: &mut Rng) -> String {
     let mut tries = (0..20).map(|_| texts::damage(text, rng));
-    tries.find(|text| !mistakes_an_error(&syntax::parse(text).unwrap())).unwrap()
+    tries
+        .find(|text| !mistakes_an_error(&syntax::parse(text).unwrap()))
+        .unwrap()
 }
 
 fn assert_same_matches<'a>(pairs: impl IntoIterator<Item = &'a Pair>, text: &str) {
@@ -48,10 +50,17 @@ fn generated_queries_have_stock_matches() {
         let pairs = Vec::from_iter(queries.filter_map(|query| Pair::new(&query)));
         for round in 0..8 {
             let sound = texts::text(&mut rng);
-            let text = if round < 5 { sound } else { damaged(&sound, &mut rng) };
+            let text = if round < 5 {
+                sound
+            } else {
+                damaged(&sound, &mut rng)
+            };
             let tree = syntax::parse(&text).unwrap();
             tried += pairs.len();
-            compared += pairs.iter().filter(|pair| pair.compare(&text, &tree)).count();
+            compared += pairs
+                .iter()
+                .filter(|pair| pair.compare(&text, &tree))
+                .count();
         }
     }
     println!("{compared} of {tried} searches compared; stock ran away in the others");
@@ -103,10 +112,23 @@ fn an_anchor_after_an_absent_part_looks_at_the_next_statement() {
 #[test]
 fn errors_far_apart_and_at_the_ends_have_stock_matches() {
     let sound = format!(".entry pad() {{\n{}}}\n", "mov.u32 a, 1;\n".repeat(400)).repeat(2);
-    let queries = ["(_) @any", "((function) @a . (_) @b)", "(module . (_) @first) (ERROR) @e"];
+    let queries = [
+        "(_) @any",
+        "((function) @a . (_) @b)",
+        "(module . (_) @first) (ERROR) @e",
+    ];
     let pairs = queries.map(|query| Pair::new(query).unwrap());
-    for damage in [".entry a() { add a b; }", ".entry a() { ret;", ".entry a(", "}", "\""] {
-        assert_same_matches(&pairs, &format!("{damage}{sound}{sound}.entry b() {{ ? }}{sound}"));
+    for damage in [
+        ".entry a() { add a b; }",
+        ".entry a() { ret;",
+        ".entry a(",
+        "}",
+        "\"",
+    ] {
+        assert_same_matches(
+            &pairs,
+            &format!("{damage}{sound}{sound}.entry b() {{ ? }}{sound}"),
+        );
         assert_same_matches(&pairs, &format!("{sound}{sound}{damage}"));
     }
 }

@@ -5,7 +5,9 @@ use ptx_tree_syntax as syntax;
 use std::cmp::Reverse;
 use std::ops::ControlFlow;
 use std::sync::LazyLock;
-use tree_sitter::{QueryCapture, QueryCursor, QueryCursorOptions, QueryCursorState, StreamingIterator};
+use tree_sitter::{
+    QueryCapture, QueryCursor, QueryCursorOptions, QueryCursorState, StreamingIterator,
+};
 
 /// Past these, and some more on longer text, stock is taken to have run away.
 const STOCK_REPORTS: usize = 20_000;
@@ -60,8 +62,12 @@ pub fn mistakes_an_error(tree: &tree_sitter::Tree) -> bool {
         LazyLock::new(|| tree_sitter::Query::new(&syntax::language(), "([_] @node . _?)").unwrap());
     let (root, mut cursor) = (tree.root_node(), QueryCursor::new());
     root.has_error()
-        && (cursor.matches(&SIBLINGS, root, &[] as &[u8]))
-            .any(|m| m.captures()[0].node.parent().is_some_and(|parent| parent.is_error()))
+        && (cursor.matches(&SIBLINGS, root, &[] as &[u8])).any(|m| {
+            m.captures()[0]
+                .node
+                .parent()
+                .is_some_and(|parent| parent.is_error())
+        })
 }
 
 /// A query, compiled by both.
@@ -75,11 +81,18 @@ impl Pair {
     /// Nothing if both refuse it, or if stock would never finish compiling it.
     pub fn new(source: &str) -> Option<Self> {
         let ours = Query::new(source);
-        if ours.as_ref().is_err_and(|error| error.message.contains("may match nothing")) {
+        if ours
+            .as_ref()
+            .is_err_and(|error| error.message.contains("may match nothing"))
+        {
             return None;
         }
         match (ours, tree_sitter::Query::new(&syntax::language(), source)) {
-            (Ok(ours), Ok(stock)) => Some(Self { source: source.into(), ours, stock }),
+            (Ok(ours), Ok(stock)) => Some(Self {
+                source: source.into(),
+                ours,
+                stock,
+            }),
             (Err(_), Err(_)) => None,
             (ours, stock) => panic!("{source}: {:?}, but stock {:?}", ours.err(), stock.err()),
         }
@@ -87,7 +100,11 @@ impl Pair {
 
     pub fn assert_same_matches(&self, text: &str, tree: &tree_sitter::Tree) {
         let is_compared = self.compare(text, tree);
-        assert!(is_compared, "stock does not finish {} on {text:?}", self.source);
+        assert!(
+            is_compared,
+            "stock does not finish {} on {text:?}",
+            self.source
+        );
     }
 
     /// Panics if the matches differ, or if only ours reach a limit. False if stock runs away.
@@ -106,13 +123,22 @@ impl Pair {
         let order = |m: &Match| (m.span.start, Reverse(m.span.end), m.pattern);
         assert!(found.is_sorted_by_key(order), "{} on {text:?}", self.source);
 
-        let row = |m: &Match| (m.pattern, Vec::from_iter(m.captures.iter().map(|c| (c.span, c.index, c.kind))));
+        let row = |m: &Match| {
+            (
+                m.pattern,
+                Vec::from_iter(m.captures.iter().map(|c| (c.span, c.index, c.kind))),
+            )
+        };
         let mut ours = Vec::from_iter(found.iter().map(row));
         ours.sort();
         stock.sort();
         if let Some(n) = (0..ours.len().max(stock.len())).find(|&n| ours.get(n) != stock.get(n)) {
             let (source, counts) = (&self.source, (ours.len(), stock.len()));
-            panic!("{source}: {:?} is not stock's {:?}, of {counts:?} in {text:?}", ours.get(n), stock.get(n));
+            panic!(
+                "{source}: {:?} is not stock's {:?}, of {counts:?} in {text:?}",
+                ours.get(n),
+                stock.get(n)
+            );
         }
         true
     }
@@ -121,15 +147,26 @@ impl Pair {
         let mut reports_left = STOCK_REPORTS + text.len();
         let mut on_progress = |_: &QueryCursorState| {
             reports_left -= 1;
-            if reports_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if reports_left == 0 {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         };
         let options = QueryCursorOptions::new().progress_callback(&mut on_progress);
         let mut cursor = QueryCursor::new();
         cursor.set_match_limit(STOCK_STATES + text.len() as u32 / 100);
         let mut rows = Vec::new();
-        let matches = cursor.matches_with_options(&self.stock, tree.root_node(), text.as_bytes(), options);
+        let matches =
+            cursor.matches_with_options(&self.stock, tree.root_node(), text.as_bytes(), options);
         matches.for_each(|m| {
-            let row = |c: &QueryCapture<'_>| (c.node.byte_range().into(), c.index, syntax::symbol_name(c.node.kind_id()));
+            let row = |c: &QueryCapture<'_>| {
+                (
+                    c.node.byte_range().into(),
+                    c.index,
+                    syntax::symbol_name(c.node.kind_id()),
+                )
+            };
             rows.push((m.pattern_index, m.captures().iter().map(row).collect()));
         });
         (reports_left > 0 && !cursor.did_exceed_match_limit()).then_some(rows)

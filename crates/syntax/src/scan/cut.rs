@@ -76,7 +76,9 @@ impl Cut<'_> {
                 }
                 b';' => return at + 1,
                 b':' if self.is_label(at, last_end) => return at + 1,
-                b'{' if self.ending == Ending::Header && !self.is_in_placeholder(at) => return self.hole(Hole::Body, at..at),
+                b'{' if self.ending == Ending::Header && !self.is_in_placeholder(at) => {
+                    return self.hole(Hole::Body, at..at);
+                }
                 b'{' => {
                     braces += 1;
                     at + 1

@@ -8,7 +8,10 @@ use ptx_tree_query::{Call, Meaning, QueryError, Side, Vocabulary};
 use ptx_tree_records::{Instruction, Span};
 use ptx_tree_syntax::Field;
 
-pub(super) const VOCABULARY: Vocabulary = Vocabulary { tests: &["is-a?", "where?"], relations: &["feeds?"] };
+pub(super) const VOCABULARY: Vocabulary = Vocabulary {
+    tests: &["is-a?", "where?"],
+    relations: &["feeds?"],
+};
 
 #[derive(Debug)]
 pub(super) enum Question {
@@ -26,14 +29,26 @@ impl Question {
         };
         match call.name {
             "feeds?" => Ok(Self::Feeds),
-            _ => search().map(Self::Matches).map_err(|error| QueryError { span: call.span, message: error.to_string(), help: None }),
+            _ => search().map(Self::Matches).map_err(|error| QueryError {
+                span: call.span,
+                message: error.to_string(),
+                help: None,
+            }),
         }
     }
 }
 
 pub(super) fn doubt(call: &Call) -> Option<QueryError> {
-    let pattern = call.argument.parse::<Pattern>().ok().filter(|_| call.name == "is-a?")?;
-    Some(QueryError { span: call.span, message: pattern.doubt()?, help: None })
+    let pattern = call
+        .argument
+        .parse::<Pattern>()
+        .ok()
+        .filter(|_| call.name == "is-a?")?;
+    Some(QueryError {
+        span: call.span,
+        message: pattern.doubt()?,
+        help: None,
+    })
 }
 
 /// Answers a query's questions about one module.
@@ -53,14 +68,21 @@ impl<'a, 'm> Answers<'a, 'm> {
             Question::Matches(search) => Some(search.matcher(facts.module())),
             Question::Feeds => None,
         };
-        Self { matchers: questions.iter().map(matcher).collect(), facts, latest: 0, readers: None }
+        Self {
+            matchers: questions.iter().map(matcher).collect(),
+            facts,
+            latest: 0,
+            readers: None,
+        }
     }
 
     fn instruction(&mut self, span: Span) -> Option<Instruction<'m>> {
         let module = self.facts.module();
         // Questions come nearly in source order.
         let near = self.latest..module.item_count().min(self.latest + 8);
-        let next = module.items(near).position(|item| item.start() > span.start);
+        let next = module
+            .items(near)
+            .position(|item| item.start() > span.start);
         self.latest = match next {
             Some(ahead @ 1..) => self.latest + ahead as u32 - 1,
             _ => module.items_before(span.start + 1).checked_sub(1)?,
@@ -71,11 +93,20 @@ impl<'a, 'm> Answers<'a, 'm> {
     /// Those that may read what `writer` wrote, as indices in its function.
     fn readers(&mut self, writer: Instruction<'m>) -> Option<(&DataFlow<'m>, &[usize])> {
         self.facts.move_to(writer);
-        if self.readers.as_ref().is_none_or(|(known, _)| known.span() != writer.span()) {
-            let readers = self.facts.ask(writer, |analysis, index| Some(analysis.data().readers(index)))?;
+        if self
+            .readers
+            .as_ref()
+            .is_none_or(|(known, _)| known.span() != writer.span())
+        {
+            let readers = self.facts.ask(writer, |analysis, index| {
+                Some(analysis.data().readers(index))
+            })?;
             self.readers = Some((writer, readers));
         }
-        Some((self.facts.analysis().ok()?.data(), &self.readers.as_ref()?.1))
+        Some((
+            self.facts.analysis().ok()?.data(),
+            &self.readers.as_ref()?.1,
+        ))
     }
 
     fn feeds(&mut self, first: Span, second: Span) -> Option<bool> {
@@ -86,24 +117,40 @@ impl<'a, 'm> Answers<'a, 'm> {
         if !is_reader || (first == writer.span() && second == reader.span()) {
             return Some(is_reader);
         }
-        let written = Vec::from_iter(mentions_in(writer, first).filter_map(|it| data.written_at(from, it)));
-        let is_written = |read: &DefId| written.iter().any(|&it| data.register(it) == data.register(*read));
+        let written =
+            Vec::from_iter(mentions_in(writer, first).filter_map(|it| data.written_at(from, it)));
+        let is_written = |read: &DefId| {
+            written
+                .iter()
+                .any(|&it| data.register(it) == data.register(*read))
+        };
         let read = mentions_in(reader, second).filter_map(|it| data.read_at(to, it));
-        Some(read.filter(is_written).any(|read| data.sources(read).contains(&from)))
+        Some(
+            read.filter(is_written)
+                .any(|read| data.sources(read).contains(&from)),
+        )
     }
 
     fn fed_or_feeding(&mut self, known: Span, side: Side) -> Option<Vec<u32>> {
         let instruction = self.instruction(known)?;
         let starts = |data: &DataFlow<'_>, indices: &[usize]| {
-            Vec::from_iter(indices.iter().map(|&index| data.flow().instructions()[index].span().start))
+            Vec::from_iter(
+                indices
+                    .iter()
+                    .map(|&index| data.flow().instructions()[index].span().start),
+            )
         };
         if side == Side::First {
-            return self.readers(instruction).map(|(data, readers)| starts(data, readers));
+            return self
+                .readers(instruction)
+                .map(|(data, readers)| starts(data, readers));
         }
         self.facts.move_to(instruction);
         let writers = self.facts.ask(instruction, |analysis, index| {
             let data = analysis.data();
-            Some(Vec::from_iter(data.reads(index).flat_map(|read| data.sources(read))))
+            Some(Vec::from_iter(
+                data.reads(index).flat_map(|read| data.sources(read)),
+            ))
         })?;
         Some(starts(self.facts.analysis().ok()?.data(), &writers))
     }
@@ -113,14 +160,19 @@ impl<'a, 'm> Answers<'a, 'm> {
 /// such as the opcode, which is in no operand.
 fn mentions_in(instruction: Instruction<'_>, span: Span) -> impl Iterator<Item = usize> {
     let (syntax, mentions) = (instruction.item().node(), instruction.item().mentions());
-    let is_word = syntax.children().any(|child| child.span() == span && matches!(child.field(), Field::Opcode | Field::Modifier));
-    (0..mentions.len()).filter(move |&index| is_word || span.contains(syntax.at(mentions[index].node).span().start))
+    let is_word = syntax.children().any(|child| {
+        child.span() == span && matches!(child.field(), Field::Opcode | Field::Modifier)
+    });
+    (0..mentions.len()).filter(move |&index| {
+        is_word || span.contains(syntax.at(mentions[index].node).span().start)
+    })
 }
 
 impl Meaning for Answers<'_, '_> {
     fn passes(&mut self, call: usize, span: Span) -> bool {
         let instruction = self.instruction(span);
-        (instruction.zip(self.matchers[call].as_mut())).is_some_and(|(it, matcher)| matcher.matches(it, self.facts))
+        (instruction.zip(self.matchers[call].as_mut()))
+            .is_some_and(|(it, matcher)| matcher.matches(it, self.facts))
     }
 
     fn relates(&mut self, _: usize, first: Span, second: Span) -> bool {

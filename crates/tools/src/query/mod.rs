@@ -37,9 +37,17 @@ impl Query {
     /// Compiles `source`.
     pub fn new(source: &str) -> Result<Self, QueryError> {
         let syntax = ptx_tree_query::Query::with_vocabulary(source, VOCABULARY)?;
-        let questions = syntax.calls().iter().map(Question::read).collect::<Result<_, _>>()?;
+        let questions = syntax
+            .calls()
+            .iter()
+            .map(Question::read)
+            .collect::<Result<_, _>>()?;
         let doubt = syntax.calls().iter().find_map(meaning::doubt);
-        Ok(Self { syntax, questions, doubt })
+        Ok(Self {
+            syntax,
+            questions,
+            doubt,
+        })
     }
 
     /// The names of the captures, without their `@`.
@@ -60,24 +68,38 @@ impl Query {
 
     /// The matches in `module`, of which `facts` are the facts, or the pattern that ran away.
     /// Afterwards [`Facts::given_up`] lists the functions that were too complex to answer for.
-    pub fn search<'a, 'm: 'a>(&'a self, module: &'m Module<'m>, facts: &mut Facts<'m>) -> Result<Matches<'a>, QueryError> {
+    pub fn search<'a, 'm: 'a>(
+        &'a self,
+        module: &'m Module<'m>,
+        facts: &mut Facts<'m>,
+    ) -> Result<Matches<'a>, QueryError> {
         self.matches_in(module.text(), facts).complete()
     }
 
     /// As [`Query::search`], without keeping the matches.
-    pub fn count<'m>(&self, module: &'m Module<'m>, facts: &mut Facts<'m>) -> Result<Count, QueryError> {
+    pub fn count<'m>(
+        &self,
+        module: &'m Module<'m>,
+        facts: &mut Facts<'m>,
+    ) -> Result<Count, QueryError> {
         let mut answers = Answers::new(&self.questions, facts);
-        self.syntax.count_in_tree(module.text(), module.bare_tree(), &mut answers)
+        self.syntax
+            .count_in_tree(module.text(), module.bare_tree(), &mut answers)
     }
 
     /// Something to search texts with. Keep it: it reuses its work from one text to the next.
     pub fn searcher(&self) -> Searcher<'_> {
-        Searcher { query: self, syntax: self.syntax.searcher(), records: self.needs_meaning().then(Parser::new) }
+        Searcher {
+            query: self,
+            syntax: self.syntax.searcher(),
+            records: self.needs_meaning().then(Parser::new),
+        }
     }
 
     fn matches_in<'a>(&'a self, text: &'a str, facts: &mut Facts<'_>) -> Matches<'a> {
         let tree = facts.module().bare_tree();
-        self.syntax.search_tree(text, tree, &mut Answers::new(&self.questions, facts))
+        self.syntax
+            .search_tree(text, tree, &mut Answers::new(&self.questions, facts))
     }
 }
 
@@ -104,7 +126,9 @@ impl<'q> Searcher<'q> {
         'q: 'a,
     {
         match &mut self.records {
-            Some(parser) => self.query.matches_in(text, &mut Facts::new(&parser.parse(text))),
+            Some(parser) => self
+                .query
+                .matches_in(text, &mut Facts::new(&parser.parse(text))),
             None => self.syntax.search(text),
         }
     }

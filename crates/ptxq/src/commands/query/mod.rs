@@ -117,7 +117,13 @@ impl Args {
     }
 
     /// Whether there was any match.
-    fn show(&self, query: &Query, found: &Found<'_>, input: &Input<'_>, out: &mut Output<'_>) -> io::Result<bool> {
+    fn show(
+        &self,
+        query: &Query,
+        found: &Found<'_>,
+        input: &Input<'_>,
+        out: &mut Output<'_>,
+    ) -> io::Result<bool> {
         let count = match found {
             Found::Count(count) => {
                 input.report(&count.errors, out);
@@ -128,7 +134,11 @@ impl Args {
                 if !self.listing.is_summary() {
                     return self.print(query, matches, input, out);
                 }
-                matches.to_vec().iter().filter(|it| is_written(it, input)).count()
+                matches
+                    .to_vec()
+                    .iter()
+                    .filter(|it| is_written(it, input))
+                    .count()
             }
         };
         self.listing.summarize(input, count, out)?;
@@ -144,10 +154,17 @@ impl Args {
             |module, rewrite| {
                 let mut facts = facts_of(module, self.block);
                 let matches = query.search(module, &mut facts);
-                let matches = matches.map_err(|it| anyhow::anyhow!(naming_the_pattern(&it, source)))?.to_vec();
-                anyhow::ensure!(facts.given_up().is_empty(), "a function is too complex for the query's predicates");
+                let matches = matches
+                    .map_err(|it| anyhow::anyhow!(naming_the_pattern(&it, source)))?
+                    .to_vec();
+                anyhow::ensure!(
+                    facts.given_up().is_empty(),
+                    "a function is too complex for the query's predicates"
+                );
                 for found in &matches {
-                    replacements.iter().for_each(|it| rewrite.replace(found, it));
+                    replacements
+                        .iter()
+                        .for_each(|it| rewrite.replace(found, it));
                 }
                 Ok(!matches.is_empty())
             },
@@ -242,4 +259,3 @@ fn naming_the_pattern(error: &QueryError, source: &str) -> String {
 fn is_written(found: &Match, input: &Input<'_>) -> bool {
     input.is_written(found.span) && found.captures.iter().all(|it| input.is_written(it.span))
 }
-
