@@ -51,9 +51,7 @@ fn list_folder(folder: &Path, types: &[FileType]) -> Vec<InputFile> {
         })
     };
     let inputs = walk.into_iter().filter_map(|entry| match entry {
-        Ok(entry)
-            if entry.file_type().is_file() || entry.path_is_symlink() && entry.path().is_file() =>
-        {
+        Ok(entry) if is_file(&entry) => {
             let found = FileType::of(entry.path(), types)?;
             let is_link = found == FileType::Compiled && entry.path_is_symlink();
             (!is_link || !is_repeated(entry.path()))
@@ -63,6 +61,13 @@ fn list_folder(folder: &Path, types: &[FileType]) -> Vec<InputFile> {
         Err(error) => Some(InputFile::Unlisted(error)),
     });
     inputs.collect()
+}
+
+/// A broken link to PTX is a file that cannot be read.
+fn is_file(entry: &walkdir::DirEntry) -> bool {
+    let path = entry.path();
+    let is_broken = || !path.exists() && FileType::of(path, &[FileType::Ptx]).is_some();
+    entry.file_type().is_file() || entry.path_is_symlink() && (path.is_file() || is_broken())
 }
 
 impl InputFile {

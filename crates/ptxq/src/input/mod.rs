@@ -16,11 +16,12 @@ pub use types::FileType;
 use crate::output::{Gaps, Output, Printer};
 use crate::{Purpose, Status};
 use anyhow::Context;
+use compiled::ArchsMet;
 use ptx_tree::syntax::SyntaxError;
 use ptx_tree::{Locator, Module, Parser, Selector, Source, check};
-use std::io;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 /// Below this size, starting threads costs more than they gain.
 const PARALLEL_BYTES: usize = 128 << 10;
@@ -51,6 +52,8 @@ pub struct Narrowing {
     /// If there are any, unread code that has none of these functions does not matter.
     #[arg(skip)]
     pub kernels: Vec<Selector>,
+    #[arg(skip)]
+    archs_met: Arc<Mutex<ArchsMet>>,
 }
 
 impl Inputs {
@@ -68,8 +71,9 @@ impl Narrowing {
         }
     }
 
-    fn finish(&self, printer: Printer) -> io::Result<Gaps> {
+    fn finish(&self, printer: Printer) -> anyhow::Result<Gaps> {
         let mut gaps = printer.finish()?;
+        self.check_archs()?;
         gaps.unread &= !self.allow_unread;
         Ok(gaps)
     }

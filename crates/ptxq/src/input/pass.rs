@@ -11,7 +11,7 @@ use ptx_tree::Source;
 use ptx_tree::container::{Container, Member};
 use std::num::NonZeroUsize;
 
-pub(super) const SOURCES_REFUSED: &str = "only `query`, `find`, `stats` and `check` read CUDA, C++, Python and Rust sources; compile it to PTX first";
+pub(super) const SOURCES_REFUSED: &str = "only `query`, `find`, `stats` and `check` read CUDA, C++, Python and Rust sources, and none rewrites them; compile it to PTX first";
 
 type Work<'a, S, T> = dyn Fn(&mut S, &Input<'_>, &mut Output<'_>) -> anyhow::Result<T> + Sync + 'a;
 

@@ -1,6 +1,6 @@
 //! Names for the rows of a list, no two alike.
 
-use ptx_tree::demangle;
+use ptx_tree::{demangle, short_name};
 use std::collections::HashMap;
 
 /// A longer name is shortened for a terminal.
@@ -11,35 +11,17 @@ const WIDEST: usize = 120;
 pub struct RowNames<'a>(HashMap<&'a str, String>);
 
 impl<'a> RowNames<'a> {
-    /// Demangles the names. With `shorten`, the long instances of a template keep only the part
-    /// that tells them apart.
+    /// Demangles the names. With `shorten`, a long one loses what no other row needs to tell it
+    /// apart: its parameters, and then the template arguments that all its instances share.
     pub fn new(names: impl IntoIterator<Item = &'a str>, shorten: bool) -> Self {
-        let whole = names
-            .into_iter()
-            .map(|it| (it, demangle(it).unwrap_or_else(|| it.to_owned())));
-        let mut shown = HashMap::from_iter(whole);
-        let mut instances = HashMap::<_, Vec<_>>::new();
-        for (mangled, name) in shown
-            .iter_mut()
-            .filter(|(_, name)| shorten && name.len() > WIDEST)
-        {
-            if let Some(stem) = ptx_tree::short_name(mangled) {
-                instances.entry(stem).or_default().push(name);
-            }
-        }
-        for (stem, names) in instances {
-            keep_differences(&stem, names);
+        let whole = |name: &str| demangle(name).unwrap_or_else(|| name.to_owned());
+        let mut shown = HashMap::from_iter(names.into_iter().map(|name| (name, whole(name))));
+        if shorten {
+            shorten_long_names(&mut shown);
+            replace_alike(&mut shown, |mangled, _| whole(mangled));
         }
         // Rust's hashes and a constructor's variants are in the mangled name alone.
-        let mut counts = HashMap::<_, usize>::new();
-        shown
-            .values()
-            .for_each(|name| *counts.entry(name.clone()).or_default() += 1);
-        for (mangled, name) in &mut shown {
-            if counts[name] > 1 && name != mangled {
-                name.extend([" [", mangled, "]"]);
-            }
-        }
+        replace_alike(&mut shown, |mangled, name| format!("{name} [{mangled}]"));
         Self(shown)
     }
 
@@ -48,37 +30,67 @@ impl<'a> RowNames<'a> {
     }
 }
 
-/// Leaves `stem` and, in parentheses, those words of each name that not all the others have there.
-fn keep_differences(stem: &str, mut names: Vec<&mut String>) {
+fn replace_alike(shown: &mut HashMap<&str, String>, longer: impl Fn(&str, &str) -> String) {
+    let mut counts = HashMap::<_, usize>::new();
+    for name in shown.values() {
+        *counts.entry(name.clone()).or_default() += 1;
+    }
+    for (mangled, name) in shown.iter_mut().filter(|(_, name)| counts[*name] > 1) {
+        *name = longer(mangled, name);
+    }
+}
+
+fn shorten_long_names(shown: &mut HashMap<&str, String>) {
+    let mut instances = HashMap::<_, Vec<_>>::new();
+    for (mangled, name) in shown.iter_mut().filter(|(_, name)| name.len() > WIDEST) {
+        if let Some(start) = parameters_start(name) {
+            name.replace_range(start.., "(…)");
+        }
+        let stem = short_name(mangled).filter(|_| name.len() > WIDEST && name.ends_with(">(…)"));
+        if let Some(stem) = stem {
+            instances.entry(stem).or_default().push(name);
+        }
+    }
+    for (stem, names) in instances {
+        keep_differences(&stem, names);
+    }
+}
+
+fn parameters_start(name: &str) -> Option<usize> {
+    let mut depth = 0;
+    name.ends_with(')').then_some(())?;
+    name.bytes().rposition(|byte| {
+        depth += i32::from(byte == b')') - i32::from(byte == b'(');
+        depth == 0
+    })
+}
+
+/// Cuts away the words that all the names start or end with.
+fn keep_differences(stem: &str, names: Vec<&mut String>) {
     let is_break = |c: char| !c.is_alphanumeric() && c != '_';
+    let wholes = Vec::from_iter(names.iter().map(|name| name.to_string()));
     let lists = Vec::from_iter(
-        names
+        wholes
             .iter()
             .map(|it| Vec::from_iter(it.split_inclusive(is_break))),
     );
-    let shortest = lists.iter().map(Vec::len).min().unwrap_or(0);
-    let all_agree = |word: &dyn for<'w> Fn(&[&'w str]) -> &'w str| {
-        lists.iter().all(|it| word(it) == word(&lists[0]))
-    };
-    let start = (0..shortest)
-        .take_while(|&n| all_agree(&|it| it[n]))
-        .count();
-    let end = (1..=shortest - start)
-        .take_while(|&n| all_agree(&|it| it[it.len() - n]))
-        .count();
-    let shortened = Vec::from_iter(lists.iter().map(|words| {
-        match words[start..words.len() - end]
+    let first = &lists[0];
+    let shared =
+        |length: &dyn Fn(&[&str]) -> usize| lists.iter().map(|it| length(it)).min().unwrap_or(0);
+    let start = shared(&|words| words.iter().zip(first).take_while(|(a, b)| a == b).count());
+    let end = shared(&|words| {
+        let pairs = words[start..].iter().rev().zip(first[start..].iter().rev());
+        pairs.take_while(|(a, b)| a == b).count()
+    });
+    for (name, words) in names.into_iter().zip(&lists) {
+        *name = match words[start..words.len() - end]
             .concat()
             .trim_matches(is_break)
         {
-            "" => format!("{stem}(…)"),
-            differing => format!("{stem}(…{differing}…)"),
-        }
-    }));
-    names
-        .iter_mut()
-        .zip(shortened)
-        .for_each(|(name, short)| **name = short);
+            "" => format!("{stem}<…>(…)"),
+            differing => format!("{stem}<…{differing}…>(…)"),
+        };
+    }
 }
 
 #[cfg(test)]
@@ -95,11 +107,30 @@ mod tests {
         };
         assert_eq!(
             rows(true),
-            ["gen(…float…)", "gen(…double…)", "gen(…unsigned int…)"]
+            [
+                "gen<…float…>(…)",
+                "gen<…double…>(…)",
+                "gen<…unsigned int…>(…)"
+            ]
         );
         assert_eq!(
             rows(false)[0],
             format!("void gen<{}, float>()", "s".repeat(130))
+        );
+    }
+
+    #[test]
+    fn parameters_go_unless_they_tell_overloads_apart() {
+        let long = format!("130{}", "s".repeat(130));
+        let names = [
+            format!("_Z1f{long}"),
+            format!("_Z1g{long}i"),
+            format!("_Z1g{long}f"),
+        ];
+        let rows = RowNames::new(names.iter().map(String::as_str), true);
+        assert_eq!(rows.get(&names[0]), "f(…)");
+        assert!(
+            rows.get(&names[1]).ends_with("s, int)") && rows.get(&names[2]).ends_with("s, float)")
         );
     }
 

@@ -119,6 +119,16 @@ fn a_folder_is_searched_for_each_type() {
         );
     }
     assert_eq!(ptxq(&["find", "trap", "--expect", "3", path]).status, 0);
+    let misspelt = ptxq(&["find", "trap", "--arch", "sm80", "--expect", "1", path]);
+    assert!(
+        misspelt.status == 2 && misspelt.stderr.contains("only for sm_80"),
+        "{misspelt:?}"
+    );
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("gone", folder.path().join("broken.ptx")).unwrap();
+        assert_eq!(ptxq(&["find", "trap", "--expect", "3", path]).status, 2);
+    }
 }
 
 fn shell(script: &str, folder: &Path) {

@@ -93,3 +93,15 @@ fn names_that_make_the_demangler_backtrack_are_listed_as_they_are() {
         json!([[null], [null], [null], [null], ["g(int)"]])
     );
 }
+
+#[test]
+fn piped_names_are_whole() {
+    let long = "s".repeat(130);
+    let text = format!(".entry _Z1kI130{long}fEvv() {{}} .entry _Z1kI130{long}dEvv() {{}}");
+    for command in ["ls", "stats"] {
+        let rows = ptxq_on(&[command, "-s"], &text).stdout;
+        for ty in ["float", "double"] {
+            assert!(rows.contains(&format!("void k<{long}, {ty}>()")), "{rows}");
+        }
+    }
+}

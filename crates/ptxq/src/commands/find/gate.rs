@@ -60,6 +60,9 @@ pub fn verdict(expected: Expected, each: bool, mut run: Run<Outcome>) -> anyhow:
     let failures = match each {
         true => outcomes.iter().flat_map(|it| it.failures.clone()).collect(),
         false if expected.allows(count) => Vec::new(),
+        false if run.gaps.trouble || run.gaps.unread => vec![format!(
+            "expected {expected}, but found {count} in what could be read"
+        )],
         false => vec![format!("expected {expected}, but found {count}")],
     };
     failures

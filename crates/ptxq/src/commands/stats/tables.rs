@@ -1,8 +1,8 @@
 //! The figures of a function, for people.
 
 use super::{Figure, Grouping};
-use crate::commands::selection::{kind_word, readable_name};
-use crate::output::{Output, style};
+use crate::commands::selection::kind_word;
+use crate::output::{Output, RowNames, style};
 use ptx_tree::isa::effect::Direction;
 use ptx_tree::stats::{LineCount, Record, Tally};
 use std::io::{self, Write};
@@ -46,6 +46,7 @@ pub fn print_short(
         &format!("   line  {}  name", headings.join("  ")),
     );
     out.end_line()?;
+    let names = RowNames::new(records.iter().map(|it| it.function), out.is_terminal());
     for record in records {
         write!(out, "{:>7}  ", record.line)?;
         for &figure in columns {
@@ -55,7 +56,7 @@ pub fn print_short(
             }
             write!(out, "{cell:>0$}  ", figure.heading().len())?;
         }
-        out.styled(style::NAME, &readable_name(record.function));
+        out.styled(style::NAME, names.get(record.function));
         out.end_line()?;
     }
     Ok(())
@@ -65,7 +66,8 @@ pub fn print_overview(label: &str, record: &Record<'_>, out: &mut Output<'_>) ->
     let stats = &record.stats;
     out.styled(style::PATH, label);
     write!(out, ":{}: {} ", record.line, kind_word(record.view))?;
-    out.styled(style::NAME, &readable_name(record.function));
+    let demangled = ptx_tree::demangle(record.function);
+    out.styled(style::NAME, demangled.as_deref().unwrap_or(record.function));
     out.end_line()?;
     writeln!(
         out,
