@@ -59,6 +59,10 @@ struct Options {
     #[arg(long, env = "PTX_CUDA", value_name = "FOLDER")]
     cuda: Option<PathBuf>,
 
+    /// CUTLASS's include folder, such as cutlass_library/source/include of PyPI's nvidia-cutlass
+    #[arg(long, value_name = "FOLDER")]
+    cutlass: Option<PathBuf>,
+
     /// The ptxq to measure
     #[arg(long, value_name = "PATH")]
     ptxq: Option<PathBuf>,

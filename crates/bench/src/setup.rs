@@ -18,6 +18,7 @@ pub struct Setup {
     /// Real inputs that nothing was tuned to.
     pub untuned: Vec<PathBuf>,
     pub curand: Option<PathBuf>,
+    pub cutlass: Option<PathBuf>,
     inputs: PathBuf,
     scratch: TempDir,
     search_path: Vec<PathBuf>,
@@ -66,6 +67,7 @@ impl Setup {
             rounds: options.rounds,
             untuned,
             curand: libraries.find(|file| file_name(file).starts_with("libcurand.so")),
+            cutlass: options.cutlass.clone(),
             inputs,
             scratch: tempfile::tempdir()?,
             given_peers: given_peers.collect::<Result<_>>()?,

@@ -30,9 +30,10 @@ pub(crate) fn is_ptx(text: &str, setting: Setting) -> bool {
     let is_known = Opcode::from_name(opcode) != Opcode::Unknown;
     let is_hidden = opcode.contains(Joined::HOLE) || is_known && first.contains(Joined::HOLE);
     match setting {
-        Setting::Device if is_amd(opcode) || text.trim_start().starts_with(';') => false,
-        Setting::Device => {
-            has_semicolon || is_known || is_hidden || first.is_empty() || first.contains('.')
+        Setting::Device => !is_for_another_gpu(text, opcode),
+        // An opcode and a dot is a statement that is being typed.
+        _ if is_known && first == text.replace(Joined::HOLE, "").trim() && first.ends_with('.') => {
+            true
         }
         Setting::NearDevice => is_hidden,
         Setting::Anywhere => is_hidden && text.trim_end().ends_with([';', '}']),
@@ -76,10 +77,14 @@ fn is_ptx_mnemonic(word: &str, has_semicolon: bool) -> bool {
     }
 }
 
-fn is_amd(opcode: &str) -> bool {
+/// AMD's opcodes have a family and its comments start with `;`. Intel's give an execution mask.
+fn is_for_another_gpu(text: &str, opcode: &str) -> bool {
     let family = opcode.split_once('_').map(|(family, _)| family);
     let families = [
         "v", "s", "ds", "buffer", "global", "flat", "scratch", "image",
     ];
     family.is_some_and(|family| families.contains(&family))
+        || text.trim_start().starts_with(';')
+        || text.contains("(M1")
+        || opcode.starts_with(char::is_uppercase) && !text.contains([';', ':'])
 }

@@ -1,6 +1,6 @@
 //! The hosts' tree-sitter grammars and queries.
 
-use crate::{Assembly, Function, Language, Obstacle, Unread};
+use crate::{Assembly, Function, Language, MappedText, Obstacle, Unread};
 use ptx_tree_syntax::{Budget, Span, parse_within};
 use tree_sitter::{Node, Parser, Query, QueryCursor, StreamingIterator, Tree};
 
@@ -71,7 +71,12 @@ impl Assembly<'_> {
     pub(crate) fn parse_whole(&mut self) -> Option<Tree> {
         let tree = Grammar::new(self.language).parse(self.source);
         if tree.is_none() {
-            self.add_unread(Span::default(), Obstacle::UnknownForm, None, "");
+            self.add_unread(
+                Span::default(),
+                Obstacle::UnknownForm,
+                None,
+                MappedText::default(),
+            );
         }
         tree
     }
@@ -81,13 +86,13 @@ impl Assembly<'_> {
         span: Span,
         obstacle: Obstacle,
         function: Option<usize>,
-        text: &str,
+        known: MappedText,
     ) {
         self.unread.push(Unread {
             span,
             obstacle,
             function,
-            known_text: text.to_owned(),
+            known,
         });
     }
 

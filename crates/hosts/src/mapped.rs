@@ -137,12 +137,15 @@ impl MappedText {
         piece.is_none_or(|piece| piece.kind == Kind::Added)
     }
 
-    /// The offset in the text of a place in the source, which may be at the end of a literal.
-    pub fn offset_of(&self, host: u32) -> Option<u32> {
-        let pieces = self.pieces.iter().enumerate();
-        let mut written = pieces.filter(|(_, piece)| piece.kind != Kind::Added);
-        let holds = |(_, piece): &(usize, &Piece)| piece.host.contains(host);
-        let found = written.clone().find(holds);
+    /// The offset in the text of a place within a literal of `source`, or at the end of one.
+    pub fn offset_of(&self, host: u32, source: &str) -> Option<u32> {
+        let is_in_literal = |(_, piece): &(usize, &Piece)| match piece.kind {
+            Kind::Copied => true,
+            Kind::Expanded => source[piece.host.range()].starts_with(['\\', '%', '$', '{', '}']),
+            Kind::Added => false,
+        };
+        let mut written = self.pieces.iter().enumerate().filter(is_in_literal);
+        let found = written.clone().find(|(_, it)| it.host.contains(host));
         let (index, piece) = found.or_else(|| written.find(|(_, it)| it.host.end == host))?;
         Some(match piece.kind {
             Kind::Copied => piece.start + host - piece.host.start,

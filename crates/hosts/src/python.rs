@@ -4,7 +4,7 @@ use crate::dialect::{Setting, is_ptx};
 use crate::grammar::{self, ancestors, parts, span};
 use crate::literal::Joined;
 use crate::template::Template;
-use crate::{Assembly, Language, Obstacle, Operand, OperandClass, Statement};
+use crate::{Assembly, Language, MappedText, Obstacle, Operand, OperandClass, Statement};
 use foldhash::HashMap;
 use std::sync::LazyLock;
 use tree_sitter::{Node, Query, Tree};
@@ -75,7 +75,12 @@ pub(crate) fn find(assembly: &mut Assembly<'_>) {
             (Some(&position), Some(arguments)) => {
                 reader.call(callee, arguments, position, assembly)
             }
-            (Some(_), None) => assembly.add_unread(span(callee), Obstacle::UnknownForm, None, ""),
+            (Some(_), None) => assembly.add_unread(
+                span(callee),
+                Obstacle::UnknownForm,
+                None,
+                MappedText::default(),
+            ),
             _ => {}
         }
     }
@@ -112,7 +117,12 @@ impl<'t> Reader<'_, 't> {
                 .iter()
                 .any(|it| it.kind().ends_with("_splat"))
             {
-                assembly.add_unread(span(arguments), Obstacle::UnknownForm, function, "");
+                assembly.add_unread(
+                    span(arguments),
+                    Obstacle::UnknownForm,
+                    function,
+                    MappedText::default(),
+                );
             }
             return;
         };
@@ -120,7 +130,7 @@ impl<'t> Reader<'_, 't> {
             return;
         }
         if let Some(hole) = joined.hole {
-            return assembly.add_unread(hole, Obstacle::UnknownText, function, joined.text.text());
+            return assembly.add_unread(hole, Obstacle::UnknownText, function, joined.text);
         }
         let constraints = argument(position + 1, &["constraints", "constraint"]);
         let constraints = constraints.filter(|it| it.hole.is_none());
@@ -133,7 +143,7 @@ impl<'t> Reader<'_, 't> {
             .for_each(|it| add_operands(it, &mut template));
         let variant = template.into_llvm(self.source, constraints.is_some());
         if let Some(part) = variant.unknown_part() {
-            return assembly.add_unread(part, Obstacle::UnknownText, function, variant.ptx.text());
+            return assembly.add_unread(part, Obstacle::UnknownText, function, variant.ptx);
         }
         let block = outward.clone().find(|it| it.kind() == "block");
         assembly.statements.push(Statement {
@@ -278,7 +288,12 @@ impl<'t> Reader<'_, 't> {
         let inner = Assembly::find(cuda.text(), Language::Cpp);
         let read = inner.statements.iter().map(|statement| statement.span);
         for place in read.chain(inner.unread.iter().map(|unread| unread.span)) {
-            assembly.add_unread(cuda.host_span(place), Obstacle::InString, None, "");
+            assembly.add_unread(
+                cuda.host_span(place),
+                Obstacle::InString,
+                None,
+                MappedText::default(),
+            );
         }
     }
 }

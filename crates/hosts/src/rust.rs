@@ -4,7 +4,7 @@ use crate::dialect::{Setting, is_ptx};
 use crate::grammar::{self, ancestors, parts, span};
 use crate::literal::{self, Joined};
 use crate::template::Template;
-use crate::{Assembly, Language, Obstacle, Operand, OperandClass, Statement};
+use crate::{Assembly, Language, MappedText, Obstacle, Operand, OperandClass, Statement};
 use ptx_tree_syntax::Span;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -49,7 +49,12 @@ pub(crate) fn find(assembly: &mut Assembly<'_>) {
     for (name, arguments) in sites.into_values() {
         match arguments {
             Some(arguments) => reader.statement(name, arguments, assembly),
-            None if is_for_gpu => assembly.add_unread(span(name), Obstacle::UnknownForm, None, ""),
+            None if is_for_gpu => assembly.add_unread(
+                span(name),
+                Obstacle::UnknownForm,
+                None,
+                MappedText::default(),
+            ),
             None => {}
         }
     }
@@ -81,8 +86,7 @@ impl<'a, 't> Reader<'a, 't> {
         } else {
             self.setting
         };
-        let known_text = template.joined.text.text().to_owned();
-        if !has_ptx_register && !is_ptx(&known_text, setting) {
+        if !has_ptx_register && !is_ptx(template.joined.text.text(), setting) {
             return;
         }
         let function = definition.and_then(|it| assembly.add_function(it, is_kernel));
@@ -95,7 +99,7 @@ impl<'a, 't> Reader<'a, 't> {
             hole => hole.map(|hole| (hole, Obstacle::UnknownText)),
         };
         if let Some((span, obstacle)) = obstacle {
-            return assembly.add_unread(span, obstacle, function, &known_text);
+            return assembly.add_unread(span, obstacle, function, variant.ptx);
         }
         let is_conditional = |node: Node<'_>| {
             node.kind() == "token_tree"

@@ -112,7 +112,7 @@ pub struct Function {
 }
 
 /// A statement that may be PTX, but whose text cannot be known from this file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Unread {
     /// The part that is in the way.
@@ -121,8 +121,8 @@ pub struct Unread {
     pub obstacle: Obstacle,
     /// An index into [`Assembly::functions`](crate::Assembly::functions).
     pub function: Option<usize>,
-    /// The parts of its text that are known.
-    pub known_text: String,
+    /// Its template, with U+FFFC for each part that is not known.
+    pub known: MappedText,
 }
 
 /// Why a statement was not read. It displays as the end of "the statement …".

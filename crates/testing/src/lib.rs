@@ -1,6 +1,7 @@
 //! What the tests of every crate share: test files, and ptxas as the oracle.
 
 pub mod assembler;
+pub mod nvcc;
 pub mod ptxas;
 pub mod texts;
 

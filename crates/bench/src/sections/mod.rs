@@ -5,6 +5,7 @@ mod commands;
 mod curand;
 mod editor;
 mod hostile;
+mod inline;
 mod library;
 mod queries;
 mod scale;
@@ -35,6 +36,8 @@ pub enum Section {
     Check,
     /// `lint` beside ptxlint, and on large kernels
     Lint,
+    /// `check` on the inline assembly of --cutlass, beside nvcc
+    Inline,
     /// `diff` beside `stats`
     Diff,
     /// cuRAND as a library and as a folder of modules
@@ -64,6 +67,7 @@ impl Section {
             Self::Spanning => queries::spanning,
             Self::Check => commands::check,
             Self::Lint => analysis::lint,
+            Self::Inline => inline::cutlass,
             Self::Diff => commands::diff,
             Self::Curand => curand::library_and_modules,
             Self::Folder => scale::folder,

@@ -9,9 +9,9 @@ use crate::repair::Effort;
 use crate::requires::Requirements;
 use crate::{fixes, judge, requires};
 use foldhash::HashSet;
-use ptx_isa_table::Target;
 use ptx_isa_table::check::Code as IsaCode;
-use ptx_tree_hosts::{Assembly, Braces, Statement, Use, Variant};
+use ptx_isa_table::{Target, Type};
+use ptx_tree_hosts::{Assembly, Braces, OperandClass, Statement, Use, Variant};
 use ptx_tree_records::{Module, Parser, Span};
 
 /// From this target on, nvcc gives `"f"` and `"d"` registers of bits.
@@ -290,19 +290,26 @@ impl<'a> Judge<'a> {
         options: &Options,
     ) -> Vec<&'static str> {
         let all = self.assembly.language.usual_constraints();
-        let fitting = all.filter(|&(_, class)| {
-            let trial = Some((used.operand, class));
-            let (unit, findings) = self.try_out(
-                &Recipe {
-                    trial,
-                    ..recipe.clone()
-                },
-                options,
-            );
-            let mut blamed = findings.iter().flat_map(|it| unit.uses_in(it.span));
-            !blamed.any(|(it, _)| it.operand == used.operand)
-                && findings.iter().all(|it| it.code != Code::Syntax)
-        });
+        // ptxas takes a 16-bit address, which nobody means.
+        let is_address = recipe.unit().text.text()[..used.span.start as usize]
+            .trim_end()
+            .ends_with('[');
+        let short = OperandClass::Register(Type::B16);
+        let fitting = all
+            .filter(|&(_, class)| !is_address || class != short)
+            .filter(|&(_, class)| {
+                let trial = Some((used.operand, class));
+                let (unit, findings) = self.try_out(
+                    &Recipe {
+                        trial,
+                        ..recipe.clone()
+                    },
+                    options,
+                );
+                let mut blamed = findings.iter().flat_map(|it| unit.uses_in(it.span));
+                !blamed.any(|(it, _)| it.operand == used.operand)
+                    && findings.iter().all(|it| it.code != Code::Syntax)
+            });
         fitting.map(|(name, _)| name).collect()
     }
 }

@@ -71,11 +71,12 @@ pub fn modules(assembly: &Assembly<'_>, statement: usize, parser: &mut Parser) -
         judge.statement(statement, &mut neighbours);
     }
     neighbours.enter(own);
-    let units = own
-        .variants
-        .iter()
-        .map(|variant| judge.recipe(own, variant, &neighbours).unit());
-    units.map(|unit| unit.text).collect()
+    let module = |variant| {
+        let mut recipe = judge.recipe(own, variant, &neighbours);
+        recipe.inherited = neighbours.all_visible();
+        recipe.unit().text
+    };
+    own.variants.iter().map(module).collect()
 }
 
 fn judge_all(mut judge: Judge<'_>) -> (Vec<Finding>, Vec<StatementRequirements>) {

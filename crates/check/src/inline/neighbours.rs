@@ -37,6 +37,8 @@ struct Brace<'a> {
     span: Span,
     /// For a `{`, the end of its statement's text.
     missing_at: Option<Span>,
+    /// A comment on that statement's last line that has a `}` in it.
+    comment: Option<Span>,
 }
 
 pub(super) struct Neighbours<'a> {
@@ -51,8 +53,8 @@ pub(super) struct Neighbours<'a> {
     last_guard: Option<Option<GuardId>>,
     /// By name: each function that exports it, and whether all of that function may use it.
     exporters: HashMap<String, HashSet<(Option<usize>, bool)>>,
-    /// The words of statements that were unread or damaged.
-    doubtful: HashSet<&'a str>,
+    /// What statements that were unread or damaged may declare, by function; a macro has none.
+    doubtful: HashSet<(Option<usize>, &'a str)>,
     /// By function: where its first statement with unknown text is.
     first_hole: HashMap<Option<usize>, u32>,
 }
@@ -74,7 +76,7 @@ impl<'a> Neighbours<'a> {
             last_guard: None,
             exporters: HashMap::default(),
             doubtful: unread
-                .flat_map(|it| declared_words(&it.known_text))
+                .flat_map(|it| declared_words(it.known.text()).map(|word| (it.function, word)))
                 .collect(),
             first_hole: holes.map(|it| (it.function, it.span.start)).collect(),
         }
@@ -108,6 +110,16 @@ impl<'a> Neighbours<'a> {
         inherited
     }
 
+    /// Every earlier declaration that is in scope, in source order.
+    pub fn all_visible(&self) -> Inherited<'_> {
+        let mut outer = Vec::from_iter(self.visible.values().filter_map(|exports| exports.last()));
+        outer.sort_by_key(|export| (export.span, &export.name));
+        Inherited {
+            outer,
+            beside: Vec::new(),
+        }
+    }
+
     /// What a variant leaves in scope.
     pub fn exports(
         &self,
@@ -123,7 +135,7 @@ impl<'a> Neighbours<'a> {
                 .map(|&it| recipe.variant.ptx.host_span((it..it + 1).into())),
         );
         let base = self.open.len().saturating_sub(unopened.len());
-        let visible = module.scope_at(unit.template.end + 1).declarations();
+        let visible = module.scope_at(unit.template.end).declarations();
         let own = visible.filter(|it| unit.template.contains(it.name().span().start));
         let exports = own.map(|declaration| {
             let span = unit.text.host_span(declaration.name().span());
@@ -155,6 +167,7 @@ impl<'a> Neighbours<'a> {
             statement,
             span: variant.ptx.host_span((offset..offset + 1).into()),
             missing_at,
+            comment: comment_with_brace(variant),
         };
         if *braces != Braces::default()
             && self
@@ -197,7 +210,8 @@ impl<'a> Neighbours<'a> {
 
     /// Excuses the names that a damaged statement may have meant to declare.
     pub fn doubt(&mut self, ptx: &'a str) {
-        self.doubtful.extend(declared_words(ptx));
+        self.doubtful
+            .extend(declared_words(ptx).map(|word| (self.function, word)));
     }
 
     /// Whether one function's code can end up in the other's.
@@ -215,6 +229,11 @@ impl<'a> Neighbours<'a> {
                 self.may_meet(function, user.function) || is_label && function == user.function
             })
         };
+        let is_doubtful = |name| {
+            [user.function, None]
+                .iter()
+                .any(|&it| self.doubtful.contains(&(it, name)))
+        };
         // The compiler's own names: mangled, reserved, and those of parameters.
         let is_generated =
             name.starts_with("_Z") || name.starts_with("__") || stem(name).ends_with("_param_");
@@ -226,7 +245,7 @@ impl<'a> Neighbours<'a> {
                 .is_some_and(|&hole| hole < user.span.start)
             || [name, stem(name)]
                 .into_iter()
-                .any(|name| is_exported(name) || self.doubtful.contains(name))
+                .any(|name| is_exported(name) || is_doubtful(name))
     }
 
     /// By statement: a brace that nothing in the file can pair. Ask after the last.
@@ -238,7 +257,7 @@ impl<'a> Neighbours<'a> {
             .assembly
             .unread
             .iter()
-            .map(|it| Braces::of(&it.known_text))
+            .map(|it| Braces::of(it.known.text()))
         {
             spare[0][0] |= !braces.unopened.is_empty();
             spare[1][0] |= !braces.unclosed.is_empty();
@@ -269,9 +288,22 @@ impl Brace<'_> {
             return Finding::new(Code::Syntax, self.span, "this `}` closes nothing");
         };
         let mut finding = Finding::new(Code::Syntax, end, "missing `}`");
+        if let Some(comment) = self.comment {
+            finding = Finding::new(Code::Syntax, comment, "this comment hides the `}` after it");
+            finding.help("end it with `\\n`");
+        }
         finding.related(self.span, "no statement closes this");
         finding
     }
+}
+
+fn comment_with_brace(variant: &Variant) -> Option<Span> {
+    let text = variant.ptx.text().trim_end();
+    let line = text.rfind('\n').unwrap_or(0);
+    let start = line + text[line..].find("//")?;
+    text[start..]
+        .contains('}')
+        .then(|| variant.ptx.host_span((start..start + 2).into()))
 }
 
 /// A declaration as a statement of its own; nothing for one that cannot be said again.

@@ -6,6 +6,8 @@ mod damage;
 mod differential;
 mod edits;
 mod faults;
+#[cfg(feature = "hosts")]
+mod inline;
 mod modules;
 mod mutants;
 mod options;

@@ -2,7 +2,7 @@
 
 use super::lexer::{Kind, Lexer, Token};
 use super::outline::{Outline, Site};
-use crate::statement::GuardId;
+use crate::statement::{Guard, GuardId};
 
 /// A statement with more ways through it is not read.
 pub(super) const MOST_WAYS: usize = 64;
@@ -44,7 +44,7 @@ pub(super) fn all(outline: &Outline<'_>, site: &Site) -> Vec<Excerpt> {
                 let branches = outline.preprocessor.conditionals[conditional]
                     .branches
                     .iter();
-                let possible = branches.filter(|(_, guard)| way.allows(*guard, outline));
+                let possible = branches.filter(|(_, guard)| way.allows(*guard, site, outline));
                 for &(start, guard) in possible.rev().take(MOST_WAYS + 1) {
                     let mut branch = way.clone();
                     branch.lexer.at = start as usize;
@@ -67,14 +67,16 @@ enum Step {
 }
 
 impl Way<'_> {
-    /// Whether a branch agrees with those taken so far.
-    fn allows(&self, guard: GuardId, outline: &Outline<'_>) -> bool {
+    /// Whether a branch agrees with those taken so far, and with those around the statement.
+    fn allows(&self, branch: GuardId, site: &Site, outline: &Outline<'_>) -> bool {
         let guards = &outline.preprocessor.guards;
-        let (new, mut taken) = (
-            &guards[guard.0],
-            self.excerpt.branches.iter().map(|id| &guards[id.0]),
-        );
-        !new.is_dead && !taken.any(|old| old.condition == new.condition && old.holds != new.holds)
+        let taken = self.excerpt.branches.iter().chain(&site.guard);
+        let mut known = taken.flat_map(|&id| Guard::chain(guards, id));
+        let contradicts = |old: &Guard| {
+            Guard::chain(guards, branch)
+                .any(|new| old.condition == new.condition && old.holds != new.holds)
+        };
+        !guards[branch.0].is_dead && !known.any(contradicts)
     }
 
     /// Reads on to the closing parenthesis or, in a statement that is still being typed, as far

@@ -46,13 +46,7 @@ struct Reader<'a, 'o> {
 
 pub(crate) fn find(assembly: &mut Assembly<'_>) {
     let outline = Outline::of(assembly.source);
-    let clues = [
-        "__device__",
-        "__global__",
-        "__CUDA_ARCH__",
-        "__CUDACC__",
-        "_DEVICE",
-    ];
+    let clues = ["__device__", "__global__", "_DEVICE", "CUDA", "cuda"];
     let is_cuda = clues.iter().any(|clue| assembly.source.contains(clue));
     let mut reader = Reader {
         outline: &outline,
@@ -118,11 +112,11 @@ impl<'a> Reader<'a, '_> {
             let items = form::items(&excerpt.tokens);
             let template = excerpt.tokens[items[0].clone()].iter().copied();
             let joined = self.outline.preprocessor.join(template);
-            let known_text = joined.text.text().to_owned();
+            let known = joined.text.clone();
             // `int f() asm(NAME);` only names a symbol.
             let is_label =
-                site.block.is_none() && site.macro_end.is_none() && !known_text.contains(';');
-            if is_label || !is_ptx(&known_text, setting) {
+                site.block.is_none() && site.macro_end.is_none() && !known.text().contains(';');
+            if is_label || !is_ptx(known.text(), setting) {
                 continue;
             }
             let read = match (obstacle, joined.hole) {
@@ -145,7 +139,7 @@ impl<'a> Reader<'a, '_> {
                         span,
                         obstacle,
                         function,
-                        known_text,
+                        known,
                     });
                 }
             }

@@ -159,7 +159,7 @@ impl<'a> Preprocessor<'a> {
         let is_default = own_guard.is_some();
         if let Some(guard) = own_guard {
             // An include guard leaves nothing out.
-            guard.condition = "0".into();
+            (guard.condition, guard.holds) = ("1".into(), true);
         }
         self.macros.entry(name).or_default().push(Macro {
             body,

@@ -13,6 +13,7 @@ mod extract;
 mod find;
 mod fmt;
 mod gates;
+mod inline;
 mod install;
 mod ls;
 mod lsp;

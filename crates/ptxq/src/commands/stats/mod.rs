@@ -5,7 +5,7 @@ mod tables;
 
 use super::ptxas_log::LogArgs;
 use super::selection::{Selection, readable_name, with_bodies};
-use crate::input::{Input, Inputs, Origin};
+use crate::input::{Input, Inputs, Origin, SourceUse};
 use crate::output::Output;
 use crate::{Global, Status, output};
 use figure::Figure;
@@ -83,7 +83,8 @@ struct JsonLine<'a> {
 }
 
 impl Args {
-    pub fn run(self, global: &Global) -> anyhow::Result<Status> {
+    pub fn run(mut self, global: &Global) -> anyhow::Result<Status> {
+        self.inputs.source_use = SourceUse::Gathered;
         let log = self.log.read()?;
         anyhow::ensure!(
             log.is_some() || !self.sort.is_some_and(Figure::needs_log),
@@ -106,7 +107,7 @@ impl Args {
             .inputs
             .for_each(global, Parser::new, |parser, input, out| {
                 let module = input.parse(parser, out);
-                let functions = (self.selection.functions(&module))
+                let functions = (self.selection.functions_in(input, &module))
                     .unwrap_or_else(|| with_bodies(&module).collect());
                 let mut records = stats::records(&module, &functions, options);
                 if input.host.is_some() {
@@ -154,9 +155,10 @@ impl Args {
 }
 
 /// Inline assembly is a part of its function, so it has no registers of its own to count.
-fn place_in_host(records: &mut [Record<'_>], input: &Input<'_>) {
+fn place_in_host<'a>(records: &mut [Record<'a>], input: &'a Input<'_>) {
     let mut places = input.places();
     for record in records {
+        record.function = input.shown_name(record.function);
         record.line = places.position(record.view.span().start).line;
         (record.live_registers, record.live_registers_line) = (None, None);
         record.occupancy = None;
