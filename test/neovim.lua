@@ -173,6 +173,34 @@ test('PTX inside CUDA', function()
   })
 end)
 
+test('the server inside CUDA', function()
+  local row = go_to('%%laneid')
+  vim.api.nvim_set_current_line('  asm("mov.u32 %0, %%lanid;" : "=r"(lane));')
+  local function on_the_row() return vim.diagnostic.get(0, { lnum = row })[1] end
+  wait_for('diagnostic', on_the_row)
+  expect('columns', { on_the_row().col, on_the_row().end_col }, { 19, 26 })
+
+  local function hover(text)
+    go_to(text)
+    local parameters = vim.lsp.util.make_position_params(0, 'utf-16')
+    local _, answer = next(vim.lsp.buf_request_sync(0, 'textDocument/hover', parameters, 30000))
+    return answer.result and answer.result.contents.value
+  end
+  assert(hover('acquire'):find('.acquire', 1, true))
+  expect('hover outside asm', hover('neg.s32'), nil)
+  vim.cmd('silent undo')
+end)
+
+test('the server stays out of Python without PTX', function()
+  vim.fn.writefile({ 'print(1)' }, 'plain.py')
+  vim.cmd.edit({ 'plain.py', bang = true })
+  local plain = vim.api.nvim_get_current_buf()
+  vim.fn.writefile({ 'tl.inline_asm_elementwise("neg.f33 $0, $1;", "=f,f")' }, 'triton.py')
+  vim.cmd.edit('triton.py')
+  wait_for('diagnostic', function() return #vim.diagnostic.get(0) == 1 end)
+  expect('servers', #vim.lsp.get_clients({ bufnr = plain }), 0)
+end)
+
 test('an asm statement of 400 literals', function()
   local literals = ('"add.s32 %0, %0, 1;\\n\\t" /* step */\n'):rep(400)
   open('long.cu', 'void f(int x) { asm(' .. literals .. '"trap;" : "+r"(x)); }')

@@ -8,6 +8,8 @@ mod facts;
 mod formula;
 mod hints;
 mod hover;
+#[cfg(feature = "hosts")]
+mod inline;
 mod lines;
 mod markdown;
 mod occurrence;

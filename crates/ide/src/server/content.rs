@@ -28,6 +28,11 @@ pub(super) trait Content {
     fn module(&mut self) -> Option<&mut Document>;
 }
 
-pub(super) fn open(_uri: &str, _language: &str, text: &str) -> Box<dyn Content> {
+#[cfg_attr(not(feature = "hosts"), expect(unused_variables))]
+pub(super) fn open(uri: &str, language: &str, text: &str) -> Box<dyn Content> {
+    #[cfg(feature = "hosts")]
+    if let Some(source) = super::host::HostSource::open(uri, language, text) {
+        return Box::new(source);
+    }
     Box::new(ModuleFile::new(text))
 }

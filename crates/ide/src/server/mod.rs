@@ -25,6 +25,8 @@ mod content;
 mod convert;
 mod diagnostics;
 mod hierarchy;
+#[cfg(feature = "hosts")]
+mod host;
 mod links;
 mod module;
 mod navigation;

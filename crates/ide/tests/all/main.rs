@@ -6,6 +6,8 @@ mod editor;
 mod features;
 mod helix;
 mod hints;
+#[cfg(feature = "hosts")]
+mod inline;
 mod lifecycle;
 mod lints;
 mod sync;
