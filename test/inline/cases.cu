@@ -434,3 +434,7 @@ __host__ __device__ void other_processors(int *p) {
   asm volatile("fence.i; fence.tso; lr.w.aq %0, (%1);" : "=r"(*p) : "r"(p));
 #endif
 }
+
+#define API __host__ __device__
+API inline void rest(int n) { asm volatile("nanosleep %0;" ::"r"(n)); }  // ERROR
+KERNEL no_type_outside_a_device_function() { rest(1); }

@@ -1,7 +1,7 @@
 //! Tells PTX from assembly for other processors, by its words and by where it stands.
 
 use crate::literal::Joined;
-use ptx_isa_table::{Opcode, StateSpace, Type};
+use ptx_isa_table::{Modifier, Opcode, StateSpace, Type};
 
 /// Where a statement stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,7 +72,12 @@ fn is_ptx_mnemonic(word: &str, has_semicolon: bool) -> bool {
             let is_long = |name: &str| {
                 name.len() > 2 && name != "tso" && name.starts_with(char::is_alphabetic)
             };
-            modifiers.any(|name| is_type(name) || is_space(name) || is_known && is_long(name))
+            let is_ptx_word = |name: &str| {
+                name.len() > 4 && Modifier::spellings().any(|known| known[1..] == *name)
+            };
+            let is_own_opcode = is_known && opcode.len() > 5 && !opcode.starts_with("prefetch");
+            has_semicolon && (is_own_opcode || modifiers.clone().any(is_ptx_word))
+                || modifiers.any(|name| is_type(name) || is_space(name) || is_known && is_long(name))
         }
     }
 }

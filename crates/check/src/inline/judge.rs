@@ -211,6 +211,7 @@ impl<'a> Judge<'a> {
                 continue;
             }
             let name = is_undeclared.then(|| module.text()[finding.span.range()].to_owned());
+            wording::blame_odd_element(&mut finding, &unit);
             let blamed = wording::blamed_operand(&finding, &unit);
             wording::place(&mut finding, &unit, assembly, variant);
             if let Some(used) = blamed {
