@@ -77,7 +77,8 @@ fn is_ptx_mnemonic(word: &str, has_semicolon: bool) -> bool {
             };
             let is_own_opcode = is_known && opcode.len() > 5 && !opcode.starts_with("prefetch");
             has_semicolon && (is_own_opcode || modifiers.clone().any(is_ptx_word))
-                || modifiers.any(|name| is_type(name) || is_space(name) || is_known && is_long(name))
+                || modifiers
+                    .any(|name| is_type(name) || is_space(name) || is_known && is_long(name))
         }
     }
 }

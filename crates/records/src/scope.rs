@@ -160,9 +160,12 @@ impl Module<'_> {
     /// The scope at the byte at `offset`.
     pub fn scope_at(&self, offset: u32) -> Scope<'_> {
         let next = self.tree.items_before(offset.saturating_add(1));
+        let last = next
+            .checked_sub(1)
+            .filter(|&last| self.item(last).kind() != Kind::OpenBrace);
         Scope {
             module: self,
-            block: self.tree.block_around(next),
+            block: self.tree.block_around(last.unwrap_or(next)),
             item: next.saturating_sub(1),
             offset: u32::MAX,
         }

@@ -296,6 +296,7 @@ impl<'a> Judge<'a> {
             .trim_end()
             .ends_with('[');
         let short = OperandClass::Register(Type::B16);
+        let before = self.try_out(recipe, options).1.len();
         let fitting = all
             .filter(|&(_, class)| !is_address || class != short)
             .filter(|&(_, class)| {
@@ -309,6 +310,7 @@ impl<'a> Judge<'a> {
                 );
                 let mut blamed = findings.iter().flat_map(|it| unit.uses_in(it.span));
                 !blamed.any(|(it, _)| it.operand == used.operand)
+                    && findings.len() < before
                     && findings.iter().all(|it| it.code != Code::Syntax)
             });
         fitting.map(|(name, _)| name).collect()

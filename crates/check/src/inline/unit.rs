@@ -100,8 +100,7 @@ impl Recipe<'_> {
             end: text.end(),
         };
         let open = self.braces.unclosed.len() + if self.is_in_function { 2 } else { 0 };
-        // The comment keeps the end of the statement inside its block.
-        text.push_addition(&format!("\n//\n{}", "}\n".repeat(open)), end);
+        text.push_addition(&format!("\n{}", "}\n".repeat(open)), end);
 
         let uses = uses.iter().zip(places).map(|(&used, place)| {
             let span = Span {

@@ -15,12 +15,19 @@ pub(super) fn mistake(mistake: &Mistake) -> Finding {
 
 /// A vector's second element is blamed for differing from the first, even if the third agrees with it.
 pub(super) fn blame_odd_element(finding: &mut Finding, unit: &Unit) {
-    let after = unit.uses.partition_point(|(used, _)| used.span < finding.span);
-    let Some([(first, odd), (second, class), (third, same), ..]) = unit.uses.get(after.saturating_sub(1)..) else {
+    let after = unit
+        .uses
+        .partition_point(|(used, _)| used.span < finding.span);
+    let Some([(first, odd), (second, class), (third, same), ..]) =
+        unit.uses.get(after.saturating_sub(1)..)
+    else {
         return;
     };
-    let between = |a: &Use, b: &Use| unit.text.text()[a.span.end as usize..b.span.start as usize].trim();
-    let opens_vector = unit.text.text()[..first.span.start as usize].trim_end().ends_with('{');
+    let between =
+        |a: &Use, b: &Use| unit.text.text()[a.span.end as usize..b.span.start as usize].trim();
+    let opens_vector = unit.text.text()[..first.span.start as usize]
+        .trim_end()
+        .ends_with('{');
     if finding.code == Code::Isa(IsaCode::OperandType)
         && second.span == finding.span
         && opens_vector

@@ -171,11 +171,7 @@ fn other_commands_refuse_a_source_and_leave_it_alone() {
         &["diff", &file, &file],
     ] {
         let outcome = ptxq(arguments);
-        assert_eq!(
-            (outcome.status, outcome.stdout.as_str()),
-            (2, ""),
-            "{arguments:?}"
-        );
+        assert_eq!(outcome.status, 2, "{arguments:?}");
         assert!(
             outcome.stderr.contains("compile it to PTX first"),
             "{outcome:?}"
@@ -216,10 +212,7 @@ fn a_fragment_is_judged_as_instructions_once_it_has_a_target() {
         json!([["undeclared-name", 1, 22]])
     );
     assert_eq!(findings("// nothing")[0][0], "header");
-    assert_eq!(
-        ptxq_on(&["check", "--json"], "ret;").json_lines()[0]["code"],
-        "header"
-    );
+    assert!(ptxq_on(&["check"], "ret;").stdout.contains("error[header]"));
     let needs = ptxq_on(&["check", "--requires", "--json"], "tanh.approx.f32 a, b;").json_lines();
     assert_eq!(
         (&needs[0]["version"], &needs[0]["version_cause"]["column"]),

@@ -38,7 +38,11 @@ fn a_wrong_constraint_is_named_with_those_that_would_do() {
             r#""r""#,
             r#"`"n"`"#,
         ),
-        (r#"asm("st.v4.b32 [%0], {%1, %2, %2, %2};" :: "l"(p), "h"(a), "r"(b));"#, r#""h""#, r#"`"r"`, `"f"` or `"n"`"#),
+        (
+            r#"asm("st.v4.b32 [%0], {%1, %2, %2, %2};" :: "l"(p), "h"(a), "r"(b));"#,
+            r#""h""#,
+            r#"`"r"`, `"f"` or `"n"`"#,
+        ),
     ] {
         let source = in_function(statement);
         let [finding] = &errors(&Assembly::find(&source, Language::Cpp), None)[..] else {
