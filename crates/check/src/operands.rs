@@ -8,7 +8,7 @@ use ptx_isa_table::check::{
     Code as IsaCode, Name, Operand as Flat, ParameterKind, Prefix, Selector, Suffix, Symbol,
 };
 use ptx_isa_table::{Type, TypeClass};
-use ptx_tree_records::{Constant, Declaration, Instruction};
+use ptx_tree_records::{Declaration, Instruction};
 use ptx_tree_syntax::{Field, Kind, Node};
 
 /// The operands of the instruction that was read last.
@@ -188,14 +188,7 @@ impl<'m> Reader<'_, 'm> {
                 Suffix::Offset
             }
             Kind::ArrayElement => return self.element(node),
-            _ => {
-                return Some(match literal::evaluate(node, self.context)? {
-                    Constant::Signed(value) => Flat::Integer(value),
-                    Constant::Unsigned(value) => Flat::Integer(value as i64),
-                    Constant::Single(_) => Flat::Float { bits: 32 },
-                    Constant::Double(_) => Flat::Float { bits: 64 },
-                });
-            }
+            _ => return Some(literal::evaluate(node, self.context)?.into()),
         };
         Some(self.name(node.child(Field::Base)?, Some(suffix)))
     }

@@ -1,7 +1,8 @@
 //! Which functions call which, and which module-scope names each one needs.
 
 use foldhash::{HashMap, HashSet};
-use ptx_isa_table::{Opcode, StateSpace};
+use ptx_isa_table::StateSpace;
+use ptx_isa_table::effect::{Access, Control};
 use ptx_tree_records::{
     ByShape, Declaration, DirectiveKind, Function, FunctionKind, Instruction, Module, Name,
     Signature, Statement, Variable,
@@ -233,11 +234,8 @@ impl<'m> Builder<'m> {
     }
 
     fn symbol_nodes_of(&self, instruction: Instruction<'m>) -> Box<[u32]> {
-        let names_only_locals = match instruction.opcode() {
-            Opcode::Bra | Opcode::Brx => true,
-            Opcode::Ld => instruction.space() == Some(StateSpace::Param),
-            _ => false,
-        };
+        let names_only_locals = instruction.control().is_some_and(Control::is_branch)
+ || (instruction.access() == Some(Access::Load) && instruction.space() == Some(StateSpace::Param));
         let nodes = instruction
             .syntax()
             .descendants()
