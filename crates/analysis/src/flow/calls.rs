@@ -235,7 +235,8 @@ impl<'m> Builder<'m> {
 
     fn symbol_nodes_of(&self, instruction: Instruction<'m>) -> Box<[u32]> {
         let names_only_locals = instruction.control().is_some_and(Control::is_branch)
- || (instruction.access() == Some(Access::Load) && instruction.space() == Some(StateSpace::Param));
+            || (instruction.access() == Some(Access::Load)
+                && instruction.space() == Some(StateSpace::Param));
         let nodes = instruction
             .syntax()
             .descendants()
