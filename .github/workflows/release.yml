@@ -49,8 +49,30 @@ jobs:
             tree-sitter-ptx-*.tgz
             tree-sitter-ptx.wasm
 
+  wheels:
+    strategy:
+      matrix:
+        include:
+          - {os: ubuntu-24.04, command: build, args: --release --locked}
+          - {os: ubuntu-24.04-arm, command: build, args: --release --locked}
+          - {os: macos-latest, command: build, args: --release --locked}
+          - {os: windows-latest, command: build, args: --release --locked}
+          - {os: ubuntu-24.04, command: sdist, args: ""}
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v5
+      - uses: PyO3/maturin-action@v1
+        with:
+          command: ${{ matrix.command }}
+          args: ${{ matrix.args }} --manifest-path crates/python/Cargo.toml --out dist
+          manylinux: "2_28"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: python-${{ matrix.command }}-${{ matrix.os }}
+          path: dist/*
+
   publish:
-    needs: [build, wasm]
+    needs: [build, wasm, wheels]
     runs-on: ubuntu-latest
     permissions:
       contents: write

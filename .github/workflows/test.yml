@@ -67,3 +67,4 @@ jobs:
           node-version: 20
       - run: scripts/test-bindings
       - run: scripts/test-install
+      - run: scripts/test-python
