@@ -68,7 +68,9 @@ impl Instruction {
 
     fn key<'py>(&self, py: Python<'py>, key: &str) -> PyResult<Bound<'py, PyAny>> {
         let mut text = Text(br#"{"":0"#.into());
-        self.read(py, || MatchWriter::new(&self.document().module).write(self.record(), &mut text))?;
+        self.read(py, || {
+            MatchWriter::new(&self.document().module).write(self.record(), &mut text)
+        })?;
         text.raw(b"}");
         to_python(py, str::from_utf8(&text.0).map_err(error)?)?.get_item(key)
     }

@@ -6,8 +6,8 @@ use crate::instruction::Instructions;
 use ptx_tree::facts::Facts;
 use ptx_tree::find::Search;
 use ptx_tree::flow::CallGraph;
-use ptx_tree::{Locator, Module};
 use ptx_tree::query::{Capture, Query};
+use ptx_tree::{Locator, Module};
 use pyo3::prelude::*;
 
 #[derive(FromPyObject)]
