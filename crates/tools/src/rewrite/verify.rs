@@ -2,11 +2,18 @@
 
 use super::{Edit, Refusal};
 use foldhash::HashMap;
-use ptx_tree_check::{Code, Finding, Options, Severity, check};
+use ptx_isa_table::Target;
+use ptx_tree_check::{Code, Finding, Options, Severity, check, requirements};
 use ptx_tree_records::Module;
 
 pub(super) fn adds_no_error(old: &Module<'_>, new: &str, edits: &[Edit]) -> Result<(), Refusal> {
-    let new_errors = errors(&Module::parse(new));
+    let new = Module::parse(new);
+    let mut options = Options::default();
+    if old.header().target().is_none() {
+        options.target = fitting_target(&new).or_else(|| fitting_target(old));
+        options.target = options.target.or_else(|| Target::all().last());
+    }
+    let new_errors = errors(&new, &options);
     if new_errors.is_empty() {
         return Ok(());
     }
@@ -15,7 +22,7 @@ pub(super) fn adds_no_error(old: &Module<'_>, new: &str, edits: &[Edit]) -> Resu
         old.statement_at(offset)
             .map_or(offset, |it| it.span().start)
     };
-    let old_errors = errors(old);
+    let old_errors = errors(old, &options);
     let mut known = HashMap::<_, Vec<_>>::default();
     for error in old_errors.iter().filter(|it| it.code != Code::Limit) {
         for offset in places(error) {
@@ -50,8 +57,13 @@ pub(super) fn adds_no_error(old: &Module<'_>, new: &str, edits: &[Edit]) -> Resu
     Ok(())
 }
 
-fn errors(module: &Module<'_>) -> Vec<Finding> {
-    let mut findings = check(module, &Options::default());
+/// `check` judges the instructions of a fragment only for a target.
+fn fitting_target(fragment: &Module<'_>) -> Option<Target> {
+    requirements(fragment).ok()?.requirement.targets().next()
+}
+
+fn errors(module: &Module<'_>, options: &Options) -> Vec<Finding> {
+    let mut findings = check(module, options);
     findings.retain(|finding| finding.severity == Severity::Error);
     findings
 }

@@ -195,3 +195,23 @@ fn each_kernel_is_counted_by_itself() {
         "a3 b1"
     );
 }
+
+#[test]
+#[ignore = "needs PTX_SHARED"]
+fn no_valid_mnemonic_is_doubted() {
+    let forms = ptx_testing::read(ptx_testing::outside("PTX_SHARED").join("conformance/forms.tsv"));
+    let lines = forms
+        .lines()
+        .skip(1)
+        .filter_map(|row| row.split('\t').next());
+    let module = Module::parse(Vec::from_iter(lines).join("\n"));
+    assert!(module.instructions().count() > 700);
+    for instruction in module.instructions() {
+        let shape = instruction.shape().map(|shape| format!("shape={shape}"));
+        let search = search(
+            &instruction.decoded().mnemonic(),
+            &shape.unwrap_or_default(),
+        );
+        assert_eq!(search.survey().finish(), Ok(()));
+    }
+}

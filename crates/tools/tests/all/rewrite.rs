@@ -98,6 +98,17 @@ fn an_error_that_was_there_stops_nothing() {
 }
 
 #[test]
+fn a_fragment_is_judged_for_a_target_that_suits_it() {
+    let replaced = |text| replaced(b"ld.global.f32 %f1, [%rd1];", "(instruction) @i", &[text]);
+    assert!(
+        replaced("i=ld.global.ftz.f32 %f1, [%rd1];")
+            .unwrap_err()
+            .contains("`.ftz`")
+    );
+    assert!(replaced("i=@i wgmma.fence.sync.aligned;").is_ok());
+}
+
+#[test]
 fn the_file_stays_as_it_was_saved() {
     let query = "(instruction) @i";
     let latin = |statements: &[u8]| {
