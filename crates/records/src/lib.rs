@@ -15,6 +15,7 @@ mod globals;
 mod initializer;
 mod instruction;
 mod item;
+mod lazy;
 mod location;
 mod mention;
 mod module;
@@ -56,6 +57,8 @@ pub use edit::{EditError, Edits};
 pub use fact::{FactKind, FactValue, OwnFact};
 pub use globals::Global;
 pub use item::Item;
+#[doc(hidden)]
+pub use lazy::Lazy;
 pub use module::{Module, Parser};
 pub use ptx_tree_syntax::{Locator, Position, Source, Span, line_at};
 #[cfg(feature = "demangle")]

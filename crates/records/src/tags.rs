@@ -1,11 +1,10 @@
 //! Code navigation tags, from tree-sitter-tags run on one statement of each shape.
 
-use crate::{ByShape, Module, Span};
+use crate::{ByShape, Lazy, Module, Span};
 use ptx_tree_syntax::{self as syntax, Field, Kind, Node, Sample};
-use std::sync::LazyLock;
 use tree_sitter_tags::{TagsConfiguration, TagsContext};
 
-static CONFIGURATION: LazyLock<TagsConfiguration> = LazyLock::new(|| {
+static CONFIGURATION: Lazy<TagsConfiguration> = Lazy::new(|| {
     TagsConfiguration::new(syntax::language(), tree_sitter_ptx::TAGS_QUERY, "")
         .expect("the tags query suits the grammar")
 });

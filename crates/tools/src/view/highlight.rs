@@ -1,10 +1,10 @@
 //! Runs tree-sitter-highlight on one statement of each shape.
 
+use ptx_tree_records::Lazy;
 use ptx_tree_syntax::{self as syntax, Node, Sample};
-use std::sync::LazyLock;
 use tree_sitter_highlight::{HighlightConfiguration, HighlightEvent, Highlighter};
 
-static CONFIGURATION: LazyLock<HighlightConfiguration> = LazyLock::new(|| {
+static CONFIGURATION: Lazy<HighlightConfiguration> = Lazy::new(|| {
     let query = tree_sitter_ptx::HIGHLIGHTS_QUERY;
     let mut configuration = HighlightConfiguration::new(syntax::language(), "ptx", query, "", "")
         .expect("the highlights query suits the grammar");
