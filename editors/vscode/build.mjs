@@ -15,7 +15,7 @@ const products = resolve('../../target/wasm');
 
 const report = execFileSync('cargo', [
   'build', '--locked', '--package', 'ptx-tree-wasm', '--target', TARGET, '--profile', profile,
-  '--config', 'profile.release.strip=true', '--target-dir', products, '--message-format', 'json-render-diagnostics',
+  '--config', resolve('../../crates/wasm/profile.toml'), '--target-dir', products, '--message-format', 'json-render-diagnostics',
 ], {stdio: ['ignore', 'pipe', 'inherit'], encoding: 'utf8', maxBuffer: Infinity});
 mkdirSync('dist', {recursive: true});
 copyFileSync(join(products, TARGET, profile === 'dev' ? 'debug' : profile, 'ptx_tree_wasm.wasm'), 'dist/server.wasm');

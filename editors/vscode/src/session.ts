@@ -4,7 +4,7 @@ import {type Disposable, type ExtensionContext, Uri, workspace} from 'vscode';
 import type {BaseLanguageClient} from 'vscode-languageclient';
 
 import {answer} from './files';
-import {FILES_REQUEST, type Module} from './protocol';
+import {FILES_REQUEST} from './protocol';
 
 export const CLIENT_ID = 'ptx';
 export const CLIENT_NAME = 'PTX';
@@ -13,8 +13,8 @@ export function builtFile(context: ExtensionContext, name: string): Uri {
   return Uri.joinPath(context.extensionUri, 'dist', name);
 }
 
-export async function readModule(context: ExtensionContext): Promise<Module> {
-  return new Uint8Array(await workspace.fs.readFile(builtFile(context, 'server.wasm')));
+export async function readBuiltFile(context: ExtensionContext, name: string): Promise<Uint8Array<ArrayBuffer>> {
+  return new Uint8Array(await workspace.fs.readFile(builtFile(context, name)));
 }
 
 /** A client that starts with the first document in one of `languages`. */

@@ -4,7 +4,7 @@ import {
   type MessageTransports,
 } from 'vscode-languageclient/browser';
 
-import {CLIENT_ID, CLIENT_NAME, Session, builtFile, readModule} from './session';
+import {CLIENT_ID, CLIENT_NAME, Session, readBuiltFile} from './session';
 
 let session: Session | undefined;
 
@@ -26,8 +26,11 @@ class WorkerReader extends BrowserMessageReader {
 }
 
 async function startWorker(context: ExtensionContext): Promise<MessageTransports> {
-  const module = await readModule(context);
-  const worker = new Worker(builtFile(context, 'web-worker.js').toString(true));
+  const [module, script] = await Promise.all([
+    readBuiltFile(context, 'server.wasm'), readBuiltFile(context, 'web-worker.js'),
+  ]);
+  // The editor makes no worker from the address of an extension that is installed on a server.
+  const worker = new Worker(URL.createObjectURL(new Blob([script], {type: 'text/javascript'})));
   worker.postMessage(module, [module.buffer]);
   return {reader: new WorkerReader(worker), writer: new BrowserMessageWriter(worker)};
 }

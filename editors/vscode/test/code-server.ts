@@ -13,7 +13,7 @@ import {type Page, chromium} from 'playwright-core';
 
 import {EXTENSION} from './repository';
 
-const PATIENCE_MS = 180_000;
+const PATIENCE_MS = 120_000;
 const QUIET_BROWSER = [
   '--disable-gpu', '--disable-quic', '--no-first-run', '--disable-background-networking', '--disable-component-update',
   '--disable-sync', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
@@ -28,6 +28,7 @@ const QUIET_EDITOR = {
   'workbench.startupEditor': 'none',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'workbench.colorTheme': 'Dark Modern',
+  'editor.hover.above': false,
   'editor.minimap.enabled': false,
   'editor.stickyScroll.enabled': false,
   'files.autoSave': 'off',
@@ -57,11 +58,13 @@ export async function openEditor(
   write(home, {'config.yaml': 'auth: none\n', 'data/User/settings.json': JSON.stringify({...QUIET_EDITOR, ...settings})});
   const env = {
     HOME: home,
-    PATH: folders.filter(folder => !existsSync(join(folder, 'ptxq'))).join(delimiter),
+    // Its own Node stands beside it.
+    PATH: [dirname(find('code-server')), ...folders].filter(folder => !existsSync(join(folder, 'ptxq'))).join(delimiter),
     EXTENSIONS_GALLERY: '{}',
   };
   const options = [
-    '--config', join(home, 'config.yaml'), '--user-data-dir', join(home, 'data'), '--disable-telemetry', '--disable-update-check',
+    '--config', join(home, 'config.yaml'), '--user-data-dir', join(home, 'data'),
+    '--extensions-dir', join(home, 'extensions'), '--disable-telemetry', '--disable-update-check',
   ];
   execFileSync(find('code-server'), [...options, '--install-extension', join(EXTENSION, 'ptx.vsix')], {env});
 
@@ -85,7 +88,7 @@ export async function openEditor(
     });
   });
 
-  const page = await browser.newPage({viewport: {width: 1100, height: 640}});
+  const page = await browser.newPage({viewport: {width: 1100, height: 680}});
   page.setDefaultTimeout(PATIENCE_MS);
   const fetched: string[] = [];
   page.context().on('request', request => fetched.push(decodeURIComponent(request.url())));

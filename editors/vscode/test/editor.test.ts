@@ -16,17 +16,20 @@ const FILES = {
 .address_size 64
 .extern .func _Z6reportv();
 
-.visible .entry _Z5scalePfi(.param .u64 data, .param .u32 count)
+.visible .entry _Z5scalePfi(
+    .param .u64 data,
+    .param .u32 count)
 {
     .reg .b32 %r<4>;
     .reg .f32 %f<3>;
     .reg .b64 %rd<2>;
     .loc 1 3 5
     ld.param.u64 %rd1, [data];
+    ld.param.u32 %r3, [count];
     mov.u32 %r1, %tid.x;
-    lop3.b32 %r2, %r1, 31, %r1, 0x6A;
     ld.global.f32 %f1, [%rd1];
     mul.f32 %f2, %f1, 0f40490FDB;
+    lop3.b32 %r2, %r1, 31, %r3, 0x6A;
     st.globl.f32 [%rd1], %f2;
     call _Z6reportv;
     ret;
@@ -99,8 +102,9 @@ for (const [host, settings] of Object.entries(hosts)) {
       await seeColour(page, 'ld.global', '.f32', TYPE);
       await page.locator('.squiggly-error').waitFor();
       await piece(page, 'mul.f32', '3.1415927').waitFor();
-      assert.equal(fetched.some(address => address.endsWith('dist/web.js')), host === 'web');
+      assert.equal(fetched.some(address => address.includes('dist/web.js')), host === 'web');
 
+      await shoot('hints');
       await hover(page, piece(page, 'st.globl', '.globl'), 'did you mean `.global`');
       await shoot('diagnostic');
       await hover(page, piece(page, 'ld.global', 'ld'), 'In global memory');
@@ -119,6 +123,7 @@ for (const [host, settings] of Object.entries(hosts)) {
       await seeColour(page, 'laneid', '.u32', TYPE);
       await seeColour(page, 'membar', 'membar', OPCODE);
       await seeColour(page, 'after', 'return', CONTROL);
+      if (host === 'native') await hover(page, piece(page, 'laneid', 'mov'), 'Needs PTX');
       await shoot('cuda');
 
       await open(page, 'notes.md');
