@@ -245,7 +245,9 @@ fn test(table: &RuleTable, text: &str) -> Result<Test, Mistake> {
 }
 
 fn query(source: &Spanned<String>, text: &str) -> Result<Query, Mistake> {
-    Query::new(source.get_ref()).map_err(|error| {
+    let compiled = Query::new(source.get_ref());
+    let undoubted = compiled.and_then(|query| query.doubt().cloned().map_or(Ok(query), Err));
+    undoubted.map_err(|error| {
         let help = error.help.iter().map(|help| format!("; {help}"));
         let Mistake(whole, message) = mistake(source, error.message + &String::from_iter(help));
         // A query spans lines, so point at the word itself unless escapes have moved it.

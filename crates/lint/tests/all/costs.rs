@@ -6,7 +6,9 @@ use ptx_tree_records::Module;
 
 #[test]
 fn a_finding_gives_the_line_the_address_and_a_cure_that_works() {
-    let [finding] = &findings(&read("examples/transpose.ptx"))[..] else {
+    let mut config = Config::default();
+    config.block = "32,32".parse().ok();
+    let [finding] = &findings_with(&read("examples/transpose.ptx"), &config)[..] else {
         panic!()
     };
     assert_eq!(finding.message, "32 threads of a warp load from one bank");

@@ -2,6 +2,7 @@
 
 mod asynchrony;
 mod baseline;
+mod cases;
 mod costs;
 mod rules;
 mod support;

@@ -153,3 +153,26 @@ fn a_rule_that_cannot_match_is_named() {
         "{outcome:?}"
     );
 }
+
+#[test]
+fn the_manuals_rules_work() {
+    let page = read("docs/rules.md");
+    let (_, rest) = page.split_once("```toml").unwrap();
+    let config = Config::parse(rest.split("```").next().unwrap()).unwrap();
+    let body = "ld.global.f32 %f0, [%rd1]; mul.f32 %f1, %f0, %f0; mul.f32 %f2, %f0, %f0; add.f32 %f3, %f1, %f0;";
+    let found = findings_with(
+        &kernel("", body).replace(".entry k", ".entry matmul_4"),
+        &config,
+    );
+    assert_eq!(codes(&found), ["tensor-cores", "unfused"]);
+    assert!(
+        Config::parse(
+            &rest
+                .split("```")
+                .next()
+                .unwrap()
+                .replace("mul.f32", "mull.f32")
+        )
+        .is_err()
+    );
+}

@@ -1,13 +1,13 @@
 //! `ptxq lint`
 
 use super::ptxas_log::LogArgs;
-use super::selection::{Selection, readable_name, with_bodies};
+use super::selection::{Selection, readable_name};
 use crate::findings::{FindingPrinter, FormatArgs, Judged, PolicyArgs};
 use crate::input::{Input, Inputs};
 use crate::output::{self, Output, Printer, style};
 use crate::{Global, Purpose, Status};
 use ptx_tree::lint::{self, Config, Level, Lint, Skipped};
-use ptx_tree::{BlockShape, Function, Parser};
+use ptx_tree::{BlockShape, Parser};
 use std::io::{self, Write};
 use std::sync::{Mutex, PoisonError};
 
@@ -50,11 +50,7 @@ impl Args {
             .policy
             .baseline(&self.inputs, global, |parser, input, out| {
                 let module = input.parse(parser, out);
-                let name = |function: Function<'_>| function.name().to_owned();
-                Judged {
-                    findings: lint::lint(&module, &config).findings,
-                    functions: with_bodies(&module).map(name).collect(),
-                }
+                Judged::of(&module, lint::lint(&module, &config).findings)
             })?;
         config.log = self.log.read()?;
         let printer = FindingPrinter::new(&self.format);

@@ -6,7 +6,7 @@ use crate::{Global, Purpose};
 use anyhow::{Context, anyhow, ensure};
 use ptx_tree::check::Finding;
 use ptx_tree::lint::{Baseline, Config, Level};
-use ptx_tree::{Parser, Source};
+use ptx_tree::{Module, Parser, Source};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -29,10 +29,20 @@ pub struct PolicyArgs {
 }
 
 /// The findings of one input, and the functions that were judged.
-#[derive(Default)]
 pub struct Judged {
     pub findings: Vec<Finding>,
     pub functions: Vec<String>,
+}
+
+impl Judged {
+    pub fn of(module: &Module<'_>, findings: Vec<Finding>) -> Self {
+        let defined = module.functions().filter(|it| it.body().is_some());
+        let functions = defined.map(|it| it.name().to_owned()).collect();
+        Self {
+            findings,
+            functions,
+        }
+    }
 }
 
 impl PolicyArgs {

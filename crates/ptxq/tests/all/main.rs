@@ -15,6 +15,7 @@ mod fmt;
 mod gates;
 mod inline;
 mod install;
+mod lint;
 mod ls;
 mod lsp;
 mod queries_page;

@@ -40,7 +40,7 @@ fn json_counts_each_function_with_a_body() {
             {"access": "copy", "space": "shared", "width": 128, "direction": "write", "count": 1}],
         "f64": 1, "tensor_core": 0, "shared_bytes": 136, "dynamic_shared": true,
         "local_bytes": 32, "virtual_registers": {"b32": 2000000001, "pred": 3},
-        "live_registers": 4, "live_registers_line": 13,
+        "live_registers": 6, "live_registers_line": 13,
         "live_registers_source": {"file": "k.cu", "line": 10}, "ptxas": null, "occupancy": null});
     assert_eq!(found[1..], [kernel]);
     assert_eq!(

@@ -2,12 +2,14 @@
 
 mod requires;
 
-use crate::findings::{FindingPrinter, FormatArgs};
-use crate::input::{Inputs, SourceUse};
+use crate::findings::{FindingPrinter, FormatArgs, Judged, PolicyArgs};
+use crate::input::{Input, Inputs, SourceUse};
+use crate::output::Output;
 use crate::{Global, Purpose, Status};
 use ptx_tree::Parser;
-use ptx_tree::check::{self, Options, Release};
+use ptx_tree::check::{self, Finding, Options, Release};
 use ptx_tree::isa::{Target, Version};
+use std::io;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,8 +28,10 @@ pub struct Args {
     #[arg(long)]
     whole_program: bool,
     /// Print the lowest version, targets and CUDA release that each module needs, and why
-    #[arg(long, conflicts_with_all = ["target", "ptx_version", "cuda", "whole_program", "format"])]
+    #[arg(long, conflicts_with_all = ["target", "ptx_version", "cuda", "whole_program", "format", "baseline"])]
     requires: bool,
+    #[command(flatten)]
+    policy: PolicyArgs,
     #[command(flatten)]
     format: FormatArgs,
 }
@@ -44,40 +48,68 @@ fn existing_version(text: &str) -> anyhow::Result<Version> {
 impl Args {
     pub fn run(mut self, global: &Global) -> anyhow::Result<Status> {
         self.inputs.source_use = SourceUse::Statements;
+        let config = self.policy.config()?;
+        let known = self
+            .policy
+            .baseline(&self.inputs, global, |parser, input, _| {
+                let mut judged = self.judge(parser, input);
+                config.apply_to(&mut judged.findings);
+                judged
+            })?;
         let printer = FindingPrinter::new(&self.format);
-        let run =
-            self.inputs
-                .for_each_as(Purpose::Gate, global, Parser::new, |parser, input, out| {
-                    let options = Options {
-                        target: self.target,
-                        version: self.ptx_version,
-                        release: self.cuda,
-                        whole_program: self.whole_program,
-                        byte_order_mark: input.source.byte_order_mark,
-                    };
-                    if let Some(host) = input.host {
-                        let (needs, findings) = match self.requires {
-                            true => check::inline::requirements(&host.assembly, parser),
-                            false => (
-                                Vec::new(),
-                                check::inline::check(&host.assembly, &options, parser),
-                            ),
-                        };
-                        let has_targets =
-                            requires::print_statements(&needs, self.format.is_json(), input, out)?;
-                        return Ok(printer.print(&findings, input, out)? && has_targets);
-                    }
-                    let module = parser.parse(input.text());
-                    let findings = match self.requires.then(|| check::requirements(&module)) {
-                        None => check::check(&module, &options),
-                        Some(Err(errors)) => errors,
-                        Some(Ok(needs)) => {
-                            requires::print(&needs, self.format.is_json(), input, out)?;
-                            return Ok(needs.requirement.targets().next().is_some());
-                        }
-                    };
-                    Ok(printer.print(&findings, input, out)?)
-                })?;
+        let work = |parser: &mut Parser, input: &Input<'_>, out: &mut Output<'_>| {
+            if self.requires {
+                let (errors, has_targets) = self.print_requirements(parser, input, out)?;
+                return Ok(printer.print(&errors, input, out)? && has_targets);
+            }
+            let mut findings = self.judge(parser, input).findings;
+            config.apply_to(&mut findings);
+            known.remove_from(&mut findings, input);
+            Ok(printer.print(&findings, input, out)?)
+        };
+        let run = (self.inputs).for_each_as(Purpose::Gate, global, Parser::new, work)?;
         Ok(printer.finish(&run, global)?)
+    }
+
+    fn judge(&self, parser: &mut Parser, input: &Input<'_>) -> Judged {
+        let options = Options {
+            target: self.target,
+            version: self.ptx_version,
+            release: self.cuda,
+            whole_program: self.whole_program,
+            byte_order_mark: input.source.byte_order_mark,
+        };
+        if let Some(host) = input.host {
+            return Judged {
+                findings: check::inline::check(&host.assembly, &options, parser),
+                functions: Vec::new(),
+            };
+        }
+        let module = parser.parse(input.text());
+        Judged::of(&module, check::check(&module, &options))
+    }
+
+    /// Gives the errors that stand in their way, and whether some target meets them.
+    fn print_requirements(
+        &self,
+        parser: &mut Parser,
+        input: &Input<'_>,
+        out: &mut Output<'_>,
+    ) -> io::Result<(Vec<Finding>, bool)> {
+        let as_json = self.format.is_json();
+        if let Some(host) = input.host {
+            let (needs, errors) = check::inline::requirements(&host.assembly, parser);
+            return Ok((
+                errors,
+                requires::print_statements(&needs, as_json, input, out)?,
+            ));
+        }
+        match check::requirements(&parser.parse(input.text())) {
+            Err(errors) => Ok((errors, true)),
+            Ok(needs) => {
+                requires::print(&needs, as_json, input, out)?;
+                Ok((Vec::new(), needs.requirement.targets().next().is_some()))
+            }
+        }
     }
 }
