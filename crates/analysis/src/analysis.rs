@@ -4,6 +4,7 @@ use crate::data::{DataFlow, DefId, Liveness};
 use crate::facts::{Access, Bounds, Costs, Evaluation};
 use crate::hazards::Hazards;
 use crate::program::{Library, Part, Program, Slice};
+use crate::run::Outcome;
 use crate::shape::{self, BlockSource};
 use crate::values::{Algebra, Spread};
 use crate::{BlockShape, TooComplex, Value};
@@ -219,6 +220,11 @@ impl<'m> Analysis<'m> {
         self.evaluation.get_or_init(|| {
             Evaluation::of(&self.program, self.program.slice(), &mut self.algebra())
         })
+    }
+
+    /// The run of a kernel's first block.
+    pub(crate) fn fitted_run(&self) -> &Outcome<'m> {
+        self.launch().fitted.get_or_init(|| Outcome::fitted(&self.library, &self.program, &mut self.algebra(), true))
     }
 
     fn evaluation_of(&self, definition: Option<DefId>) -> &Evaluation {

@@ -10,7 +10,7 @@ use crate::threads::WARP;
 use crate::values::Algebra;
 use ptx_isa_table::StateSpace;
 use ptx_tree_records::{Declaration, Variable};
-use std::cell::{Cell, RefCell};
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 /// For kernels that read one, two and three axes of `%tid`, the likeliest first.
@@ -41,8 +41,8 @@ pub(crate) struct Launch<'m> {
     /// Whether no shape is stated and nothing tells threads apart, so that one is all it needs.
     pub is_for_one_thread: bool,
     pub algebra: RefCell<Algebra<'m>>,
-    /// The run that showed the shape to fit.
-    pub trial: Cell<Option<Outcome<'m>>>,
+    /// The run that showed the shape to fit, or that was made for a shape that is stated.
+    pub fitted: OnceCell<Outcome<'m>>,
 }
 
 pub(crate) fn launch<'m>(
@@ -72,7 +72,7 @@ pub(crate) fn launch<'m>(
         source,
         is_for_one_thread,
         algebra: RefCell::new(algebra),
-        trial: Cell::new(trial),
+        fitted: trial.map(OnceCell::from).unwrap_or_default(),
     }
 }
 

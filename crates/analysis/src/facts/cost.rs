@@ -92,9 +92,11 @@ impl Costs {
 /// The distinct units of `size` bytes that the accesses touch.
 fn units(starts: impl Iterator<Item = i64>, bytes: u32, size: i64) -> SmallVec<[i64; 2 * WARP]> {
     let (shift, mut units) = (size.ilog2(), SmallVec::<[i64; 2 * WARP]>::new());
-    starts.for_each(|start| {
-        units.extend(start >> shift..=start.wrapping_add(i64::from(bytes) - 1) >> shift)
-    });
+    for start in starts {
+        for unit in start >> shift..(start.wrapping_add(i64::from(bytes) - 1) >> shift) + 1 {
+            units.push(unit);
+        }
+    }
     units.sort_unstable();
     units.dedup();
     units

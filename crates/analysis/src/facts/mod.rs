@@ -3,6 +3,7 @@
 mod access;
 mod cost;
 mod evaluate;
+mod joins;
 mod reach;
 
 pub(crate) use access::space_of;

@@ -2,7 +2,7 @@
 
 mod uninitialized;
 
-use crate::run::{Outcome, Run, Scenario};
+use crate::run::{Run, Scenario};
 use crate::{Analysis, BlockSource};
 use ptx_isa_table::effect::Direction;
 use ptx_tree_records::{Instruction, Name, Variable};
@@ -157,13 +157,11 @@ impl<'m> Hazards<'m> {
             return (all, false);
         }
         let launch = analysis.launch();
+        let fitted = analysis.fitted_run();
         let algebra = &mut *analysis.algebra();
         let threads = algebra.vectors.shape.threads();
         let is_stated = launch.source != BlockSource::Assumed;
-        let fitted = launch
-            .trial
-            .take()
-            .unwrap_or_else(|| Outcome::fitted(&analysis.library, program, algebra, true));
+        
         let mut run = |scenario| Run::kernel(&analysis.library, program, algebra, scenario);
         let is_worth_it = fitted.has_short_loop || program.len() <= SMALL_KERNEL;
         let larger =
@@ -176,16 +174,16 @@ impl<'m> Hazards<'m> {
         all.unset_memory
             .extend(fitted.gaps.iter().filter(is_certain).map(|gap| gap.touch));
         let mut was_cut_short = false;
-        for outcome in [Some(fitted), larger, ragged].into_iter().flatten() {
+        for outcome in [Some(fitted), larger.as_ref(), ragged.as_ref()].into_iter().flatten() {
             was_cut_short |= outcome.was_cut_short;
-            add_new(&mut all.divergences, outcome.found.divergences, |it| {
+            add_new(&mut all.divergences, &outcome.found.divergences, |it| {
                 it.site
             });
-            add_new(&mut all.races, outcome.found.races, |it| it.second.site);
-            add_new(&mut all.overflows, outcome.found.overflows, |it| {
+            add_new(&mut all.races, &outcome.found.races, |it| it.second.site);
+            add_new(&mut all.overflows, &outcome.found.overflows, |it| {
                 it.touch.site
             });
-            add_new(&mut all.misalignments, outcome.found.misalignments, |it| {
+            add_new(&mut all.misalignments, &outcome.found.misalignments, |it| {
                 it.site
             });
         }
@@ -197,10 +195,10 @@ impl<'m> Hazards<'m> {
 }
 
 /// Keeps one hazard of a kind for each instruction.
-fn add_new<'m, T>(all: &mut Vec<T>, found: Vec<T>, site: impl Fn(&T) -> Site<'m>) {
+fn add_new<'m, T: Copy>(all: &mut Vec<T>, found: &[T], site: impl Fn(&T) -> Site<'m>) {
     let key = |hazard: &T| site(hazard).key();
     let mut seen = foldhash::HashSet::from_iter(all.iter().map(key));
-    all.extend(found.into_iter().filter(|hazard| seen.insert(key(hazard))));
+    all.extend(found.iter().copied().filter(|hazard| seen.insert(key(hazard))));
 }
 
 impl Site<'_> {

@@ -94,7 +94,7 @@ impl Action {
         let has = |modifier| instruction.has(modifier);
         let ty = *instruction.types().last().unwrap_or(&Type::B32);
         let bits = |count: usize| {
-            Some(Width::unsigned((ty.bits() / count as u32) as u8))
+            Some(Width::unsigned(ty.bits().checked_div(count as u32)? as u8))
                 .filter(|it| (1..=64).contains(&it.bits) && ty.bits() <= 64)
         };
         match instruction.opcode() {
@@ -157,14 +157,8 @@ impl Action {
                     bits: width.bits << u8::from(has(".wide")),
                     ..width
                 };
-                return Some(Self::Product(
-                    width,
-                    result.of(if has(".hi") {
-                        Kind::MultiplyHigh
-                    } else {
-                        Kind::Multiply
-                    }),
-                ));
+                let kind = if has(".hi") { Kind::MultiplyHigh } else { Kind::Multiply };
+                return (result.bits <= 64).then_some(Self::Product(width, result.of(kind)));
             }
             Opcode::Cvt if inputs == 1 => {
                 return Some(Self::Convert {

@@ -3,7 +3,7 @@
 use super::Run;
 use super::cell::{Cell, Taint};
 use super::group::{Group, Position, Progress, Region};
-use crate::program::{Leaf, Program, Recipe, Source, integer_width};
+use crate::program::{Action, Leaf, Part, Program, Recipe, Source, integer_width};
 use crate::threads::ThreadSet;
 use crate::values::{Kind, Value};
 use foldhash::HashMap;
@@ -28,7 +28,6 @@ pub(super) struct Frame<'m> {
     pub path: Vec<(usize, usize)>,
     /// The threads that have yet to return from it.
     inside: ThreadSet,
-    /// The threads that have returned, or have not entered, and so need nothing kept.
     entered: ThreadSet,
     variables: HashMap<Variable<'m>, Contents>,
 }
@@ -53,7 +52,7 @@ impl<'m> Frame<'m> {
 fn listed<'m>(
     program: &Program<'m>,
     index: usize,
-    parts: &[crate::program::Part],
+    parts: &[Part],
 ) -> Vec<Option<Variable<'m>>> {
     let variable = |&part| match program.source(index, part) {
         (Source::Leaf(Leaf::Variable(variable)), _) => Some(variable),
@@ -277,7 +276,7 @@ impl<'m> Run<'_, 'm> {
         let recipe = program.recipe(index);
         let is_placed = self.algebra.only_variable(address.value).is_some()
             && address.value.vector_part() == Value::ZERO;
-        if !is_placed || recipe.action != crate::program::Action::Store {
+        if !is_placed || recipe.action != Action::Store {
             return drop(self.frames[owner].variables.remove(&variable));
         }
         let is_partial = !((self.frames[owner].inside & self.live) - *threads).is_empty();

@@ -8,7 +8,6 @@ use crate::facts::space_of;
 use crate::hazards::{Misalignment, Overflow, Site, Touch};
 use crate::program::{Program, Source};
 use crate::threads::{ThreadSet, WARP, first_lanes};
-use crate::values::Value;
 use foldhash::HashMap;
 use ptx_isa_table::MemoryOrder;
 use ptx_isa_table::effect::{Asynchrony, Direction, Memory, MemoryEffect, Queue, Step};
@@ -18,6 +17,7 @@ use ptx_tree_records::Variable;
 const MAX_SHARED_BYTES: i64 = 1 << 18;
 /// A wider access is a bulk copy.
 const MAX_LANE_BYTES: u32 = 32;
+const MAX_KEPT_TRIPS: usize = 12;
 const BULK_ALIGNMENT: u32 = 16;
 
 /// What a run remembers of memory.
@@ -251,6 +251,14 @@ impl<'m> Run<'_, 'm> {
         if access.bytes > MAX_LANE_BYTES || queue.is_some_and(|it| it != Queue::CpAsync) {
             return false;
         }
+        let flow = program.data.flow();
+        let is_in_loop = place.0 == 0 && flow.blocks()[program.data.block_at(place.1)].innermost_loop.is_some();
+        if is_in_loop && !(access.address.taint | access.way).intersects(Taint::PARAMETERS | Taint::INPUT | Taint::GUESSED) {
+            let (seen, address) = (self.outcome.trips.entry(place.1).or_default(), access.address.value);
+            if seen.len() < MAX_KEPT_TRIPS && seen.last().is_none_or(|(last, _)| last.vector != address.vector) {
+                seen.push((address, access.threads));
+            }
+        }
         let is_ordered = recipe
             .order
             .is_some_and(|it| !matches!(it, MemoryOrder::Weak | MemoryOrder::Volatile));
@@ -309,61 +317,5 @@ impl<'m> Run<'_, 'm> {
                 None,
             );
         }
-    }
-
-    /// Whether two threads surely store different numbers at a frame's instruction. Threads often
-    /// store one number to one place on purpose.
-    pub(super) fn store_differs(
-        &mut self,
-        (frame, index): (usize, usize),
-        threads: [usize; 2],
-    ) -> bool {
-        use crate::program::Action;
-        use crate::values::{Kind, Operation};
-        const MAX_VISITS: usize = 48;
-        let program = self.frames[frame].program.clone();
-        let recipe = program.recipe(index);
-        let mut pending = Vec::from_iter(recipe.inputs.iter().skip(1).map(|&part| (index, part)));
-        let (mut differs, mut visits) = (false, 0);
-        let is_apart = |run: &Self, value: Value| {
-            run.algebra.vectors.at(value, threads[0]) != run.algebra.vectors.at(value, threads[1])
-        };
-        while let Some((index, part)) = pending.pop().filter(|_| recipe.action == Action::Store) {
-            let cell = self.read(&program, frame, index, part);
-            let origin = program.read(index, part).map(|it| program.data.origin(it));
-            visits += 1;
-            match origin {
-                _ if visits > MAX_VISITS => return false,
-                _ if cell.is_concrete() && !cell.taint.contains(Taint::INPUT) => {
-                    differs |= is_apart(self, cell.value)
-                }
-                Some(crate::data::Origin::Instruction(index))
-                    if program.recipe(index).guard.is_none() =>
-                {
-                    let recipe = program.recipe(index);
-                    match recipe.action {
-                        Action::Load
-                            if recipe.memory.iter().all(|it| it.space != Memory::Shared) =>
-                        {
-                            let address = self.read(&program, frame, index, recipe.inputs[0]);
-                            differs |= address.is_concrete() && is_apart(self, address.value);
-                        }
-                        Action::Copy(_)
-                        | Action::Convert { .. }
-                        | Action::Pure
-                        | Action::Product(..)
-                        | Action::Apply(Operation {
-                            kind: Kind::Add | Kind::Subtract | Kind::Xor | Kind::ShiftLeft,
-                            ..
-                        }) => {
-                            pending.extend(recipe.inputs.iter().map(|&part| (index, part)));
-                        }
-                        _ => return false,
-                    }
-                }
-                _ => return false,
-            }
-        }
-        differs
     }
 }

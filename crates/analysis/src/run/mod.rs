@@ -5,11 +5,13 @@
 //! [`Taint`](cell::Taint) that says which choices it rests on, and a fault is reported only if no
 //! doubtful choice could have made it up.
 
+mod absence;
 mod branch;
 mod call;
 mod cell;
 mod clocks;
 mod compute;
+mod differ;
 mod group;
 mod meet;
 mod memory;
@@ -19,7 +21,7 @@ mod shadow;
 use crate::hazards::{Hazards, Premise, Site, Touch};
 use crate::program::{Library, Program};
 use crate::threads::ThreadSet;
-use crate::values::Algebra;
+use crate::values::{Algebra, Value};
 use call::Frame;
 use cell::Taint;
 use group::{Group, Position};
@@ -72,6 +74,8 @@ pub(crate) struct Gap<'m> {
     pub is_total: bool,
 }
 
+pub(crate) type Trips = foldhash::HashMap<usize, Vec<(Value, ThreadSet)>>;
+
 /// How well the block's shape suits the kernel's shared arrays.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Fit {
@@ -97,6 +101,9 @@ pub(crate) struct Outcome<'m> {
     /// Those that no other parameters or data would fill.
     pub gaps: Vec<Gap<'m>>,
     pub fit: Fit,
+    /// For each shared access in a loop of the kernel: its addresses and threads in the trips that
+    /// rest on no choice.
+    pub trips: Trips,
     /// Whether other parameters could change what happens to shared memory or at a barrier.
     pub reads_parameters: bool,
     /// Whether they ended a loop in its first trip.

@@ -41,7 +41,7 @@ pub(super) struct Shadow {
 }
 
 impl Shadow {
-    /// Marks the words of an access that lie below `size`, and shows `meets` each thread with the
+    /// Marks the words of an access that lie below `end`, and shows `meets` each thread with the
     /// marks of other threads on its bytes. Gives a thread that touched a word without a store.
     #[inline]
     pub fn sweep(
@@ -111,7 +111,7 @@ impl Shadow {
             .is_some_and(|word| word.store.access > 0)
     }
 
-    /// How many of its words have been stored to.
+    /// The bytes of the words that have been stored to.
     pub fn stored_bytes(&self) -> i64 {
         WORD * self
             .words

@@ -79,6 +79,12 @@ impl<'m> Algebra<'m> {
         }
     }
 
+    /// Whether it depends on what each thread has loaded for itself.
+    #[inline]
+    pub fn has_data(&self, value: Value) -> bool {
+        self.symbols.sum(value.symbols).has_data
+    }
+
     /// The variable that an address is an offset from.
     pub fn variable(&self, address: Value) -> Option<Variable<'m>> {
         let mut variables =
@@ -409,7 +415,7 @@ impl<'m> Algebra<'m> {
                 }
             }
             None if a == b => a,
-            None if self.symbols.sum(condition.symbols).has_data && self.variable(a).is_none() => {
+            None if self.has_data(condition) && self.variable(a).is_none() => {
                 self.as_it_stands(select, [a, b, condition])
             }
             None if a.symbols == b.symbols && condition.is_known() => {

@@ -17,7 +17,7 @@ impl Algebra<'_> {
         if self.vectors.exhausted || [a, b, c].iter().all(|input| input.is_known()) {
             return None;
         }
-        let is_data = |input: &Value| self.symbols.sum(input.symbols).has_data;
+        let is_data = |input: &Value| self.has_data(*input);
         if [a, b].iter().any(is_data)
             && matches!(
                 operation.kind,

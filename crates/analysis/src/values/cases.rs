@@ -4,6 +4,8 @@ use super::{Algebra, Kind, Meaning, Spread, Value};
 use crate::threads::ThreadSet;
 
 const MAX_CASES: usize = 1024;
+/// A case takes about as long as this many of a vector's numbers.
+const CASE_COST: usize = 128;
 /// How many operations deep a symbol is looked into.
 const MAX_DEPTH: u32 = 5;
 
@@ -20,7 +22,7 @@ impl Algebra<'_> {
     /// Values that are known but for an offset that each warp shares. In every warp, `value` is
     /// one of them.
     pub fn cases(&mut self, value: Value) -> Option<Vec<Value>> {
-        if self.symbols.sum(value.symbols).has_data {
+        if self.has_data(value) {
             return None;
         }
         let (mut done, mut pending) = (Vec::new(), vec![(value, MAX_CASES)]);
@@ -33,6 +35,7 @@ impl Algebra<'_> {
             let symbol = *self.symbols.symbol(number);
             let steps = symbol.range.least >> symbol.zeros..=symbol.range.most >> symbol.zeros;
             let count = steps.end().abs_diff(*steps.start()).checked_add(1)?;
+            self.vectors.spend(CASE_COST * count.min(MAX_CASES as u64) as usize).then_some(())?;
             let each =
                 Some(allowed / usize::try_from(count).ok()?.max(2)).filter(|&each| each > 0)?;
             for step in steps {

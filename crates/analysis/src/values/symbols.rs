@@ -107,7 +107,7 @@ impl<'m> Symbols<'m> {
             sums: Vec::new(),
             terms: Vec::new(),
             symbol_index: HashTable::with_capacity(64),
-            sum_index: HashTable::with_capacity(64),
+            sum_index: HashTable::with_capacity(256),
             hasher: FixedState::default(),
             addresses: HashMap::default(),
         };

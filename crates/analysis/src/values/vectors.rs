@@ -188,11 +188,16 @@ impl Vectors {
         Some(predicate)
     }
 
+    /// Counts work as that of computing so many numbers. False if there is none left.
+    pub fn spend(&mut self, numbers: usize) -> bool {
+        self.allowance = self.allowance.saturating_sub(numbers);
+        self.exhausted |= self.allowance == 0 || self.numbers.len() > self.room;
+        !self.exhausted
+    }
+
     /// Stores what is in `scratch`.
     fn intern(&mut self, derivation: impl FnOnce(i64) -> Derivation) -> Option<Value> {
-        self.allowance = self.allowance.saturating_sub(self.threads);
-        self.exhausted |= self.allowance == 0 || self.numbers.len() > self.room;
-        if self.exhausted {
+        if !self.spend(self.threads) {
             return None;
         }
         let constant = self.scratch[0];
