@@ -224,7 +224,9 @@ impl<'m> Analysis<'m> {
 
     /// The run of a kernel's first block.
     pub(crate) fn fitted_run(&self) -> &Outcome<'m> {
-        self.launch().fitted.get_or_init(|| Outcome::fitted(&self.library, &self.program, &mut self.algebra(), true))
+        self.launch().fitted.get_or_init(|| {
+            Outcome::fitted(&self.library, &self.program, &mut self.algebra(), true)
+        })
     }
 
     fn evaluation_of(&self, definition: Option<DefId>) -> &Evaluation {

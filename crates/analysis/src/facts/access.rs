@@ -116,7 +116,10 @@ impl<'a, 'm> Access<'a, 'm> {
 
     /// The most words that one phase needs from one bank, if it is in shared memory.
     pub fn bank_ways(&self) -> Option<Bounds> {
-        (self.space == Memory::Shared).then(|| self.cost(Measure::BankWays).or_else(|| self.seen_bank_ways()))?
+        (self.space == Memory::Shared).then(|| {
+            self.cost(Measure::BankWays)
+                .or_else(|| self.seen_bank_ways())
+        })?
     }
 
     /// The bytes from one lane's address to the next's, if that is one number.
@@ -216,13 +219,26 @@ impl<'a, 'm> Access<'a, 'm> {
 
     /// Where a loop scales the index, as in `s[2 * d * %tid.x]`, its trips show what it costs at least.
     fn seen_bank_ways(&self) -> Option<Bounds> {
-        let is_scaled = self.analysis.program.is_kernel && !self.analysis.algebra().has_data(self.address);
-        let trips = is_scaled.then(|| self.analysis.fitted_run().trips.get(&self.instruction))??;
+        let is_scaled =
+            self.analysis.program.is_kernel && !self.analysis.algebra().has_data(self.address);
+        let trips =
+            is_scaled.then(|| self.analysis.fitted_run().trips.get(&self.instruction))??;
         let ways = trips.iter().filter_map(|&(address, threads)| {
-            Self { address, active: Active { threads, is_picked: false }, ..*self }.cost(Measure::BankWays)
+            Self {
+                address,
+                active: Active {
+                    threads,
+                    is_picked: false,
+                },
+                ..*self
+            }
+            .cost(Measure::BankWays)
         });
         let least = ways.map(|bounds| bounds.least).max()?;
-        Some(Bounds { least, most: crate::threads::WARP as u32 })
+        Some(Bounds {
+            least,
+            most: crate::threads::WARP as u32,
+        })
     }
 
     fn cost(&self, measure: Measure) -> Option<Bounds> {
@@ -246,7 +262,12 @@ impl<'a, 'm> Access<'a, 'm> {
                 bytes,
                 self.active.threads,
             );
-        } else if i64::from(bytes) <= super::cost::SECTOR && self.active.threads.warps().all(|(_, lanes)| lanes.count_ones() == 1)
+        } else if i64::from(bytes) <= super::cost::SECTOR
+            && self
+                .active
+                .threads
+                .warps()
+                .all(|(_, lanes)| lanes.count_ones() == 1)
         {
             return Some(Bounds { least: 1, most: 1 });
         } else {

@@ -33,7 +33,13 @@ impl Drift {
 }
 
 impl<'m> Pass<'_, 'm> {
-    pub(super) fn join(&mut self, join: DefId, block: usize, choice: Spread, is_hopeless: bool) -> Value {
+    pub(super) fn join(
+        &mut self,
+        join: DefId,
+        block: usize,
+        choice: Spread,
+        is_hopeless: bool,
+    ) -> Value {
         let (data, flow) = (&self.program.data, self.program.data.flow());
         let is_earlier = |from: usize| flow.rank(from) < flow.rank(block);
         let ways = flow

@@ -161,7 +161,7 @@ impl<'m> Hazards<'m> {
         let algebra = &mut *analysis.algebra();
         let threads = algebra.vectors.shape.threads();
         let is_stated = launch.source != BlockSource::Assumed;
-        
+
         let mut run = |scenario| Run::kernel(&analysis.library, program, algebra, scenario);
         let is_worth_it = fitted.has_short_loop || program.len() <= SMALL_KERNEL;
         let larger =
@@ -174,7 +174,10 @@ impl<'m> Hazards<'m> {
         all.unset_memory
             .extend(fitted.gaps.iter().filter(is_certain).map(|gap| gap.touch));
         let mut was_cut_short = false;
-        for outcome in [Some(fitted), larger.as_ref(), ragged.as_ref()].into_iter().flatten() {
+        for outcome in [Some(fitted), larger.as_ref(), ragged.as_ref()]
+            .into_iter()
+            .flatten()
+        {
             was_cut_short |= outcome.was_cut_short;
             add_new(&mut all.divergences, &outcome.found.divergences, |it| {
                 it.site
@@ -198,7 +201,12 @@ impl<'m> Hazards<'m> {
 fn add_new<'m, T: Copy>(all: &mut Vec<T>, found: &[T], site: impl Fn(&T) -> Site<'m>) {
     let key = |hazard: &T| site(hazard).key();
     let mut seen = foldhash::HashSet::from_iter(all.iter().map(key));
-    all.extend(found.iter().copied().filter(|hazard| seen.insert(key(hazard))));
+    all.extend(
+        found
+            .iter()
+            .copied()
+            .filter(|hazard| seen.insert(key(hazard))),
+    );
 }
 
 impl Site<'_> {

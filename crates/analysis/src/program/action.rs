@@ -157,7 +157,11 @@ impl Action {
                     bits: width.bits << u8::from(has(".wide")),
                     ..width
                 };
-                let kind = if has(".hi") { Kind::MultiplyHigh } else { Kind::Multiply };
+                let kind = if has(".hi") {
+                    Kind::MultiplyHigh
+                } else {
+                    Kind::Multiply
+                };
                 return (result.bits <= 64).then_some(Self::Product(width, result.of(kind)));
             }
             Opcode::Cvt if inputs == 1 => {

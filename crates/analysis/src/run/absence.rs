@@ -213,11 +213,7 @@ impl<'m> Run<'_, 'm> {
         Some(())
     }
 
-    fn give_up_waiting(
-        &mut self,
-        place: usize,
-        found: Option<(Absent<'m>, Absence<'m>)>,
-    ) {
+    fn give_up_waiting(&mut self, place: usize, found: Option<(Absent<'m>, Absence<'m>)>) {
         let group = self.groups[place].clone();
         if let (Some(wait), Some((absent, absence))) = (&group.wait, found) {
             self.report(wait, &group, absent, absence);

@@ -49,11 +49,7 @@ impl<'m> Frame<'m> {
 }
 
 /// The `.param` variable at each place of a call's results or arguments.
-fn listed<'m>(
-    program: &Program<'m>,
-    index: usize,
-    parts: &[Part],
-) -> Vec<Option<Variable<'m>>> {
+fn listed<'m>(program: &Program<'m>, index: usize, parts: &[Part]) -> Vec<Option<Variable<'m>>> {
     let variable = |&part| match program.source(index, part) {
         (Source::Leaf(Leaf::Variable(variable)), _) => Some(variable),
         _ => None,

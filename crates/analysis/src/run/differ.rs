@@ -34,9 +34,7 @@ impl Run<'_, '_> {
                 _ if cell.is_concrete() && !cell.taint.contains(Taint::INPUT) => {
                     differs |= is_apart(self, cell.value)
                 }
-                Some(Origin::Instruction(index))
-                    if program.recipe(index).guard.is_none() =>
-                {
+                Some(Origin::Instruction(index)) if program.recipe(index).guard.is_none() => {
                     let recipe = program.recipe(index);
                     match recipe.action {
                         Action::Load

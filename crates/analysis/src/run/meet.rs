@@ -152,7 +152,7 @@ impl<'m> Run<'_, 'm> {
             self.memory.races.stop();
             return false;
         };
-                let at = |value: Option<Value>, thread| {
+        let at = |value: Option<Value>, thread| {
             value.map(|it| self.algebra.vectors.at(it, thread) as u32 as usize)
         };
         let first = group.threads.iter().next().unwrap_or(0);

@@ -252,10 +252,23 @@ impl<'m> Run<'_, 'm> {
             return false;
         }
         let flow = program.data.flow();
-        let is_in_loop = place.0 == 0 && flow.blocks()[program.data.block_at(place.1)].innermost_loop.is_some();
-        if is_in_loop && !(access.address.taint | access.way).intersects(Taint::PARAMETERS | Taint::INPUT | Taint::GUESSED) {
-            let (seen, address) = (self.outcome.trips.entry(place.1).or_default(), access.address.value);
-            if seen.len() < MAX_KEPT_TRIPS && seen.last().is_none_or(|(last, _)| last.vector != address.vector) {
+        let is_in_loop = place.0 == 0
+            && flow.blocks()[program.data.block_at(place.1)]
+                .innermost_loop
+                .is_some();
+        if is_in_loop
+            && !(access.address.taint | access.way)
+                .intersects(Taint::PARAMETERS | Taint::INPUT | Taint::GUESSED)
+        {
+            let (seen, address) = (
+                self.outcome.trips.entry(place.1).or_default(),
+                access.address.value,
+            );
+            if seen.len() < MAX_KEPT_TRIPS
+                && seen
+                    .last()
+                    .is_none_or(|(last, _)| last.vector != address.vector)
+            {
                 seen.push((address, access.threads));
             }
         }

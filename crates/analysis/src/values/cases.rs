@@ -35,7 +35,9 @@ impl Algebra<'_> {
             let symbol = *self.symbols.symbol(number);
             let steps = symbol.range.least >> symbol.zeros..=symbol.range.most >> symbol.zeros;
             let count = steps.end().abs_diff(*steps.start()).checked_add(1)?;
-            self.vectors.spend(CASE_COST * count.min(MAX_CASES as u64) as usize).then_some(())?;
+            self.vectors
+                .spend(CASE_COST * count.min(MAX_CASES as u64) as usize)
+                .then_some(())?;
             let each =
                 Some(allowed / usize::try_from(count).ok()?.max(2)).filter(|&each| each > 0)?;
             for step in steps {

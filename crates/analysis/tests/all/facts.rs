@@ -275,7 +275,14 @@ fn the_trips_of_a_loop_show_a_conflict_that_grows() {
     let module = Module::parse(&text);
     for (name, least) in [("good_strided_sum", 8), ("good_tree_sum", 1)] {
         let analysis = analyze(&module, name, Some("256"));
-        let in_loop = analysis.accesses(find(&analysis, "st.shared")[1]).next().unwrap();
-        assert_eq!(in_loop.bank_ways().map(|it| it.least), Some(least), "{name}");
+        let in_loop = analysis
+            .accesses(find(&analysis, "st.shared")[1])
+            .next()
+            .unwrap();
+        assert_eq!(
+            in_loop.bank_ways().map(|it| it.least),
+            Some(least),
+            "{name}"
+        );
     }
 }
