@@ -6,8 +6,7 @@ use ptx_tree_records::Module;
 
 #[test]
 fn a_finding_gives_the_line_the_address_and_a_cure_that_works() {
-    let mut config = Config::default();
-    config.block = "32,32".parse().ok();
+    let config = Config::default();
     let [finding] = &findings_with(&read("examples/transpose.ptx"), &config)[..] else {
         panic!()
     };

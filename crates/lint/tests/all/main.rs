@@ -6,3 +6,4 @@ mod cases;
 mod costs;
 mod rules;
 mod support;
+mod witnesses;
