@@ -94,6 +94,16 @@ KERNEL unique_labels(int *p) {
   asm volatile("{ .reg .pred p; again%=: sub.s32 %0, %0, 1; setp.gt.s32 p, %0, 0; @p bra again%=; }" : "+r"(*p));
 }
 
+KERNEL unique_labels_without_blocks(int *p) {
+  asm volatile("next%=: neg.s32 %0, %0;" : "+r"(*p));
+  asm volatile("next%=: neg.s32 %0, %0;" : "+r"(*p));
+}
+
+KERNEL register_for_each_target() {
+  NV_IF_TARGET(NV_PROVIDES_SM_90, (asm volatile(".reg .b64 t;");));
+  NV_IF_TARGET(NV_IS_EXACTLY_SM_80, (asm volatile(".reg .b32 t;");));
+}
+
 KERNEL unknown_label(int *p) {
   asm volatile("{ .reg .pred p; again: setp.gt.s32 p, %0, 0;\n"
                "@p bra agian; }" : "+r"(*p));  // ERROR

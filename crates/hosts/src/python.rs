@@ -141,7 +141,7 @@ impl<'t> Reader<'_, 't> {
         constraints
             .iter()
             .for_each(|it| add_operands(it, &mut template));
-        let variant = template.into_llvm(self.source, constraints.is_some());
+        let variant = template.into_llvm(self.source, span(callee), constraints.is_some());
         if let Some(part) = variant.unknown_part() {
             return assembly.add_unread(part, Obstacle::UnknownText, function, variant.ptx);
         }

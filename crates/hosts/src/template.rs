@@ -18,7 +18,7 @@ pub(crate) struct Template<'a> {
 
 impl Template<'_> {
     /// As nvcc reads it: `%0`, `%%` and `%=`, and nothing at all if there is no operand.
-    pub fn into_gnu(self, source: &str) -> Variant {
+    pub fn into_gnu(self, source: &str, statement: Span) -> Variant {
         self.resolve(source, &['%'], |reader, start| {
             let rest = &reader.text[start + 1..];
             let digits = leading_digits(rest);
@@ -27,7 +27,7 @@ impl Template<'_> {
                 _ if reader.operands.is_empty() => return reader.text.len(),
                 [b'0'..=b'9', ..] => reader.numbered(span(digits.len()), '%', digits),
                 [b'%', ..] => reader.replace(span(1), "%"),
-                [b'=', ..] => reader.replace(span(1), "0"),
+                [b'=', ..] => reader.unique(span(1), statement),
                 [b'[', ..] => {
                     let name = &rest[1..rest.find([']', '%']).unwrap_or(1)];
                     let whole =
@@ -64,7 +64,7 @@ impl Template<'_> {
     }
 
     /// As LLVM reads it: `$0`, `${0}`, `$$` and `${:uid}`.
-    pub fn into_llvm(self, source: &str, are_operands_known: bool) -> Variant {
+    pub fn into_llvm(self, source: &str, statement: Span, are_operands_known: bool) -> Variant {
         self.resolve(source, &['$'], |reader, start| {
             let rest = &reader.text[start + 1..];
             let span = |length: usize| start..start + 1 + length;
@@ -75,7 +75,7 @@ impl Template<'_> {
             match (braced, digits.parse()) {
                 (_, Ok(number)) if !are_operands_known => reader.operand(whole, '$', number),
                 _ if !digits.is_empty() => reader.numbered(whole, '$', digits),
-                (Some(":uid"), _) => reader.replace(whole, "0"),
+                (Some(":uid"), _) => reader.unique(whole, statement),
                 (Some(":comment"), _) => reader.replace(whole, "//"),
                 (Some(":private"), _) => reader.replace(whole, "$L__"),
                 _ if rest.starts_with('$') => reader.replace(span(1), "$"),
@@ -187,6 +187,11 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn replace(&mut self, range: Range<usize>, text: &'a str) -> usize {
         self.edit(range, text.into(), None)
+    }
+
+    /// Puts a number there that no other statement gets.
+    fn unique(&mut self, range: Range<usize>, statement: Span) -> usize {
+        self.edit(range, statement.start.to_string().into(), None)
     }
 
     fn edit(&mut self, range: Range<usize>, text: Cow<'a, str>, operand: Option<usize>) -> usize {

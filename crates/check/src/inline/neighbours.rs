@@ -1,7 +1,7 @@
 //! What statements share: the names that one declares for others, and braces that one opens and
 //! another closes.
 
-use super::unit::{Recipe, Unit};
+use super::unit::{Declared, Inherited, Recipe, Unit};
 use crate::doubts::stem;
 use crate::finding::{Code, Finding};
 use foldhash::{HashMap, HashSet};
@@ -12,23 +12,12 @@ use ptx_tree_syntax::Field;
 /// A declaration that outlives its statement.
 pub(super) struct Export {
     name: String,
-    /// The declaration, as a statement of its own.
-    pub text: String,
-    /// Its name in the source.
-    pub span: Span,
+    declared: Declared,
     /// How many braces were open around it.
     depth: usize,
     /// Statements of one block and one `#if` branch are compiled together or not at all.
     company: (u32, Option<GuardId>),
     is_label: bool,
-}
-
-/// The earlier declarations of the names that a statement has.
-#[derive(Clone, Default)]
-pub(super) struct Inherited<'a> {
-    /// Those that it may declare again, since the two may never meet.
-    pub outer: Vec<&'a Export>,
-    pub beside: Vec<&'a Export>,
 }
 
 /// A brace that its function does not pair, and the statement that has it.
@@ -102,9 +91,9 @@ impl<'a> Neighbours<'a> {
         for export in exports.filter(|export| seen.insert(&export.name)) {
             let is_beside = (export.depth, export.company)
                 == (self.open.len(), (statement.block, statement.guard));
-            match is_beside && braces.unopened.is_empty() {
-                true => inherited.beside.push(export),
-                false => inherited.outer.push(export),
+            match is_beside && !statement.is_conditional && braces.unopened.is_empty() {
+                true => inherited.beside.push(&export.declared),
+                false => inherited.outer.push(&export.declared),
             }
         }
         inherited
@@ -113,9 +102,9 @@ impl<'a> Neighbours<'a> {
     /// Every earlier declaration that is in scope, in source order.
     pub fn all_visible(&self) -> Inherited<'_> {
         let mut outer = Vec::from_iter(self.visible.values().filter_map(|exports| exports.last()));
-        outer.sort_by_key(|export| (export.span, &export.name));
+        outer.sort_by_key(|export| (export.declared.span, &export.name));
         Inherited {
-            outer,
+            outer: outer.into_iter().map(|export| &export.declared).collect(),
             beside: Vec::new(),
         }
     }
@@ -141,8 +130,10 @@ impl<'a> Neighbours<'a> {
             let span = unit.text.host_span(declaration.name().span());
             Export {
                 name: declaration.name().as_str().to_owned(),
-                text: restated(declaration, unit),
-                span,
+                declared: Declared {
+                    text: restated(declaration, unit),
+                    span,
+                },
                 depth: base + open.partition_point(|brace| brace.start < span.start),
                 company: (statement.block, statement.guard),
                 is_label: matches!(
@@ -199,7 +190,7 @@ impl<'a> Neighbours<'a> {
             let exporters = self.exporters.entry(export.name.clone()).or_default();
             exporters.insert((
                 statement.function,
-                export.is_label || export.text.is_empty(),
+                export.is_label || export.declared.text.is_empty(),
             ));
             self.visible
                 .entry(export.name.clone())

@@ -1,6 +1,5 @@
 //! The module that stands for one statement.
 
-use super::neighbours::Inherited;
 use crate::finding::{Code, Finding};
 use ptx_isa_table::Type;
 use ptx_isa_table::check::Code as IsaCode;
@@ -9,6 +8,22 @@ use ptx_tree_records::Span;
 
 /// What stands for a constant whose value only the host's compiler knows.
 const ANY_CONSTANT: i128 = 1;
+
+/// What an earlier statement declares.
+pub(super) struct Declared {
+    /// The declaration, as a statement of its own.
+    pub text: String,
+    /// Its name in the source.
+    pub span: Span,
+}
+
+/// The earlier declarations of the names that a statement has.
+#[derive(Clone, Default)]
+pub(super) struct Inherited<'a> {
+    /// Those that it may declare again, since the two may never meet.
+    pub outer: Vec<&'a Declared>,
+    pub beside: Vec<&'a Declared>,
+}
 
 /// What a [`Unit`] is made from.
 #[derive(Clone)]

@@ -177,7 +177,7 @@ impl<'a> Reader<'a, '_> {
             items,
         }
         .add_operands(&form, &mut template);
-        let variant = template.into_gnu(outline.source);
+        let variant = template.into_gnu(outline.source, site.keyword);
         // The template bears out a guess at the number of operands if it names just so many.
         let named = variant
             .uses
