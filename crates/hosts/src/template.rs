@@ -24,7 +24,7 @@ impl Template<'_> {
             let digits = leading_digits(rest);
             let span = |length: usize| start..start + 1 + length;
             match rest.as_bytes() {
-                _ if reader.operands.is_empty() => return reader.text.len(),
+                _ if reader.operands.is_empty() => reader.text.len(),
                 [b'0'..=b'9', ..] => reader.numbered(span(digits.len()), '%', digits),
                 [b'%', ..] => reader.replace(span(1), "%"),
                 [b'=', ..] => reader.unique(span(1), statement),
