@@ -101,10 +101,8 @@ fn tour() -> Result<String> {
     twice.instruction("st.param.s32", (output.at(0), value))?;
     let twice = twice.symbol();
     let mut double = module.function("double")?;
-    (
-        double.result(word("output"))?,
-        double.parameter(word("input"))?,
-    );
+    double.result(word("output"))?;
+    double.parameter(word("input"))?;
     double.without_body();
     let double = double.symbol();
     module.alias(&double, &twice);
