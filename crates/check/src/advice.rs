@@ -45,6 +45,9 @@ pub(crate) fn propose(
         }
         (IsaCode::OperandKind, kind) if kind.is_name() || kind == Kind::OffsetExpression => {
             finding.or_fix(span, format!("[{text}]"), None);
+            if kind != Kind::Register {
+                return;
+            }
             (format!("{{{text}}}"), Some("put it in braces"))
         }
         (IsaCode::InvalidSelector, Kind::Component) => match node.child(Field::Base) {

@@ -7,11 +7,9 @@ use crate::wording::counted;
 use foldhash::{HashMap, HashSet};
 use ptx_isa_table::StateSpace;
 use ptx_isa_table::check::Code as IsaCode;
-use ptx_tree_records::{Item, Module, Span, Variables};
+use ptx_tree_records::{Function, Item, Module, Span, Variables};
 use ptx_tree_syntax::{Field, Kind, Node};
 
-/// Fewer errors with one cause may well be separate mistakes.
-const MANY: usize = 4;
 /// How many other messages a finding quotes.
 const MOST_NOTES: usize = 5;
 /// A register of one of these types suits nearly every use of its size.
@@ -25,11 +23,22 @@ enum Cause<'m> {
     /// A range that is too short, by its place.
     Range(Span),
     Statement(Item<'m>),
+    /// A declaration of many names that this function lacks.
+    Undeclared(Function<'m>),
     /// Whatever wrote the same wrong thing again and again.
     Message(String),
 }
 
 impl Cause<'_> {
+    /// Fewer errors than this may well be separate mistakes.
+    fn fewest(&self) -> usize {
+        match self {
+            Self::Range(_) => 2,
+            Self::Undeclared(_) => 6,
+            _ => 4,
+        }
+    }
+
     fn noun(&self) -> &'static str {
         match self {
             Self::Version => "`.version`",
@@ -37,6 +46,7 @@ impl Cause<'_> {
             Self::Declaration(item) if item.kind() == Kind::Instruction => "mistake",
             Self::Declaration(_) | Self::Range(_) => "declaration",
             Self::Statement(_) => "statement",
+            Self::Undeclared(_) => "omission",
             Self::Message(_) => "mistake",
         }
     }
@@ -61,8 +71,11 @@ pub(crate) fn gather<'m>(module: &'m Module<'m>, options: &Options, findings: &m
             .filter(|_| it.severity == Severity::Error)
             .map(Cause::Statement)
     };
-    let message = |it: &Finding| it.fix.is_none().then(|| Cause::Message(it.message.clone()));
-    let ways: [&dyn Fn(&Finding) -> Option<Cause<'m>>; 3] = [&elsewhere, &statement, &message];
+    // A misspelt word needs a fix in each place, but a name may be misspelt where it is declared.
+    let is_undeclared = |it: &Finding| it.code == Code::UndeclaredName;
+    let message = |it: &Finding| (it.fix.is_none() || is_undeclared(it)).then(|| Cause::Message(it.message.clone()));
+    let function = |it: &Finding| is_undeclared(it).then(|| module.function_at(it.span.start))?.map(Cause::Undeclared);
+    let ways: [&dyn Fn(&Finding) -> Option<Cause<'m>>; 4] = [&elsewhere, &statement, &message, &function];
     for cause_of in ways {
         let mut groups: HashMap<_, Vec<Finding>> = HashMap::default();
         for finding in std::mem::take(findings) {
@@ -81,16 +94,15 @@ pub(crate) fn gather<'m>(module: &'m Module<'m>, options: &Options, findings: &m
 }
 
 fn merge(cause: &Cause<'_>, group: &mut Vec<Finding>) {
-    let is_range = matches!(cause, Cause::Range(_));
-    if group.len() < if is_range { 2 } else { MANY } {
+    if group.len() < cause.fewest() {
         return;
     }
     let rest = group.split_off(1);
     let first = &mut group[0];
-    if is_range {
+    if let Cause::Range(_) = cause {
         let fixes = rest.iter().chain([&*first]).filter_map(|it| it.fix.clone());
         first.fix = fixes.max_by_key(|fix| fix.replacement.parse::<u64>().ok());
-    } else if matches!(cause, Cause::Version | Cause::Target) {
+    } else if matches!(cause, Cause::Version | Cause::Target | Cause::Undeclared(_)) {
         let mut seen = HashSet::from_iter([first.message.clone()]);
         for other in rest
             .iter()

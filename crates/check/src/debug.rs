@@ -3,6 +3,7 @@
 use crate::context::{Context, keyword};
 use crate::finding::Code;
 use crate::wording::quoted;
+use crate::literal;
 use foldhash::{HashMap, HashSet};
 use ptx_isa_table::directive::{Feature, Keyword};
 use ptx_tree_records::{
@@ -186,18 +187,23 @@ impl<'m> DebugInfo<'m> {
     }
 }
 
-/// The value of a line such as `.b8 17`, which is most of what nvcc's `-G` writes.
+/// Reads a line of plain numbers that fit, such as `.b8 17,0`, which is most of what nvcc's `-G`
+/// writes, and gives the bytes of each to `take`. False, perhaps half way, for any other line.
 #[inline]
-pub(super) fn plain_byte(data: Node<'_>) -> Option<u8> {
-    match data.source().as_bytes()[data.span().range()].strip_prefix(b".b8 ")? {
-        digits
-        @ ([b'0'..=b'9'] | [b'1'..=b'9', b'0'..=b'9'] | [b'1', b'0'..=b'9', b'0'..=b'9']) => Some(
-            digits
-                .iter()
-                .fold(0, |value, digit| value * 10 + (digit - b'0')),
-        ),
-        _ => None,
-    }
+pub(super) fn plain_data(data: Node<'_>, mut take: impl FnMut(&[u8])) -> bool {
+    let (width, numbers) = match &data.source().as_bytes()[data.span().range()] {
+        [b'.', b'b', b'8', b' ', numbers @ ..] => (1, numbers),
+        [b'.', b'b', b'3', b'2', b' ', numbers @ ..] => (4, numbers),
+        _ => return false,
+    };
+    numbers.split(|&byte| byte == b',').all(|digits| {
+        if literal::is_unusual(digits) || !digits.iter().all(u8::is_ascii_digit) {
+            return false;
+        }
+        let value = digits.iter().fold(0, |value, digit| value * 10 + u64::from(digit - b'0'));
+        take(&value.to_le_bytes()[..width]);
+        value >> (8 * width) == 0
+    })
 }
 
 fn data(directive: Directive<'_>, context: &mut Context<'_>) {

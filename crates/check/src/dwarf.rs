@@ -1,34 +1,38 @@
 //! The structure of `.debug_info`, which ptxas reads when the target is `debug`.
 
 use crate::context::Context;
-use crate::debug::plain_byte;
+use crate::debug::plain_data;
 use crate::finding::Code;
 use foldhash::HashMap;
 use gimli::{DebugAbbrev, DebugInfo, LittleEndian};
-use ptx_tree_records::{Datum, Directive, DirectiveKind, Item, Label, Module};
+use ptx_tree_records::{Datum, Directive, DirectiveKind, Label, Module};
 use ptx_tree_syntax::Kind;
 
 /// The bytes of the sections of one name. An address outside them counts as zero.
-struct Contents<'m> {
+struct Contents {
     bytes: Vec<u8>,
-    /// Each line of data, after the offset of its first byte.
-    lines: Vec<(usize, Item<'m>)>,
+    /// For each line of data, the offset of its first byte and the index of its item.
+    lines: Vec<(u32, u32)>,
 }
 
-impl<'m> Contents<'m> {
-    fn of(module: &'m Module<'m>, name: &str, labels: &mut HashMap<&'m str, u64>) -> Self {
+impl Contents {
+    fn of<'m>(module: &'m Module<'m>, name: &str, labels: &mut HashMap<&'m str, u64>) -> Self {
         let (mut bytes, mut lines, mut addresses) = (Vec::new(), Vec::new(), Vec::new());
         let sections = module.sections().filter(|section| section.name() == name);
         for item in sections.flat_map(|section| module.items(section.item().extent())) {
             match item.kind() {
                 Kind::Label => _ = labels.insert(Label::from_item(item).name(), bytes.len() as u64),
                 Kind::DataDirective => {
-                    lines.push((bytes.len(), item));
-                    if let Some(byte) = plain_byte(item.node()) {
-                        bytes.push(byte);
-                    } else if let DirectiveKind::Data(data) = Directive::from_item(item).kind() {
+                    let start = bytes.len();
+                    lines.push((start as u32, item.index));
+                    if plain_data(item.node(), |number| bytes.extend(number)) {
+                        continue;
+                    }
+                    bytes.truncate(start);
+                    if let DirectiveKind::Data(data) = Directive::from_item(item).kind() {
+                        let width = data.bits() as usize / 8;
                         for datum in data.values() {
-                            let place = bytes.len()..bytes.len() + data.bits() as usize / 8;
+                            let place = bytes.len()..bytes.len() + width;
                             bytes.extend(&value(datum, labels).to_le_bytes()[..place.len()]);
                             addresses.extend(
                                 matches!(datum, Datum::Difference(..)).then_some((place, datum)),
@@ -67,10 +71,11 @@ pub(crate) fn check(context: &mut Context<'_>) {
     }
     let mut offset = 0;
     if let Err(error) = read(&info.bytes, &abbreviations.bytes, &mut offset) {
-        let line = info.lines.partition_point(|(start, _)| *start <= offset);
-        let Some((_, item)) = info.lines[..line].last() else {
+        let line = info.lines.partition_point(|(start, _)| *start as usize <= offset);
+        let Some(&(_, index)) = info.lines[..line].last() else {
             return;
         };
+        let item = context.module.item(index);
         context
             .report(Code::InvalidDirective, item.node().span(), "the DWARF data is broken from here on")
             .help("a unit must have the length that it states, and entries that `.debug_abbrev` describes")

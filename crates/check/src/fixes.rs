@@ -5,7 +5,7 @@
 //! alternative or is withdrawn.
 
 use crate::edited::Edited;
-use crate::finding::{Finding, Severity};
+use crate::finding::{Code, Finding, Severity};
 use foldhash::HashSet;
 use ptx_tree_records::{Module, Parser, Span};
 
@@ -51,7 +51,7 @@ pub(crate) fn keep_working(
             };
         let errors = check(&module)
             .into_iter()
-            .filter(|it| it.severity == Severity::Error);
+            .filter(|it| it.severity == Severity::Error || it.code == Code::NewerThanTable);
         let failures = blame(&all, errors.map(|it| edited.origin(it.span)), text);
         let is_last = failures.is_empty() || spent > TRIAL_BYTES || round == MOST_ROUNDS;
         for (index, error) in failures {

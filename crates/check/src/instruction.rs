@@ -4,6 +4,7 @@ use crate::call::{self, Calls};
 use crate::context::Context;
 use crate::finding::Code;
 use crate::operands::Operands;
+use crate::passed::Passed;
 use crate::symbols::Symbols;
 use crate::wording::quoted;
 use crate::{advice, warning};
@@ -13,6 +14,8 @@ use ptx_isa_table::check::{
 use ptx_isa_table::{Opcode, StateSpace, Target, Type};
 use ptx_tree_records::{ByShape, Declaration, Instruction, Module, OperandKind, Span};
 use ptx_tree_syntax::{Field, Kind, Node};
+
+const MOST_UPDATES: u8 = 8;
 
 pub(super) struct Instructions<'m> {
     symbols: Symbols<'m>,
@@ -33,6 +36,10 @@ struct Shape {
     /// Whether the ISA table's verdict on its words is all there is to say of them.
     is_plain: bool,
     stores_parameter: bool,
+    /// The latest that was right.
+    passed: Option<Passed>,
+    /// How many more times to remember one, if its kinds of operands keep changing.
+    updates_left: u8,
 }
 
 impl<'m> Instructions<'m> {
@@ -56,6 +63,11 @@ impl<'m> Instructions<'m> {
         let slot = self.shapes.slot(instruction);
         slot.take_if(|shape| shape.target != context.environment.target);
         let shape = slot.get_or_insert_with(|| Shape::of(instruction, context));
+        self.symbols.reach(instruction);
+        if (shape.passed.as_ref()).is_some_and(|passed| passed.is_like(instruction, &self.symbols)) {
+            return;
+        }
+        let found_before = context.findings.len();
         if !shape.is_plain
             && (is_run_together(instruction, context) || lacks_comma(instruction, context))
         {
@@ -65,7 +77,6 @@ impl<'m> Instructions<'m> {
             // It may be a declaration from another language.
             context.doubts.add_names_in(instruction.item());
         }
-        self.symbols.reach(instruction);
         self.operands.read(instruction, &mut self.symbols, context);
         shape
             .checker
@@ -85,6 +96,9 @@ impl<'m> Instructions<'m> {
             self.access_call_parameter(item, instruction, context);
         } else if shape.stores_parameter && !self.operands.flat.contains(&Flat::Unknown) {
             call::store_through_register(instruction, context);
+        } else if shape.updates_left > 0 && context.findings.len() == found_before {
+            shape.updates_left -= 1;
+            shape.passed = Passed::of(instruction, &self.symbols);
         }
     }
 
@@ -173,10 +187,13 @@ impl Shape {
             && !warning::concerns(instruction)
             && detached_part(instruction).is_none()
             && next_line(instruction).is_none();
+        let updates_left = if checker.limits_constants() || context.needs.is_some() { 0 } else { MOST_UPDATES };
         Box::new(Self {
             checker,
             target,
             is_plain,
+            passed: None,
+            updates_left,
             stores_parameter: instruction.opcode() == Opcode::St
                 && instruction.space() == Some(StateSpace::Param),
         })

@@ -36,6 +36,7 @@ mod literal;
 mod operands;
 mod options;
 mod parameter;
+mod passed;
 mod release;
 mod repair;
 mod requires;

@@ -74,9 +74,15 @@ pub(super) fn run(node: Node<'_>) -> impl Iterator<Item = Span> {
 #[inline]
 fn integer(span: Span, context: &mut Context<'_>) {
     let bytes = &context.module.text().as_bytes()[span.range()];
-    if bytes.len() >= SHORTEST_OVERFLOW || matches!(bytes, [b'0', b'0'..=b'9', ..]) {
+    if is_unusual(bytes) {
         unusual_integer(span, context);
     }
+}
+
+/// Whether an integer is octal, or long enough to overflow.
+#[inline]
+pub(super) fn is_unusual(digits: &[u8]) -> bool {
+    digits.len() >= SHORTEST_OVERFLOW || matches!(digits, [b'0', b'0'..=b'9', ..])
 }
 
 fn unusual_integer(span: Span, context: &mut Context<'_>) {
@@ -104,7 +110,7 @@ fn unusual_integer(span: Span, context: &mut Context<'_>) {
     }
 }
 
-fn is_bits(text: &str) -> bool {
+pub(super) fn is_bits(text: &str) -> bool {
     matches!(text.as_bytes(), [b'0', b'f' | b'F' | b'd' | b'D', ..])
 }
 

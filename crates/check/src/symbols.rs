@@ -38,6 +38,13 @@ impl<'m> Symbols<'m> {
         }
     }
 
+    /// What each of its names stands for, if an earlier use of that declaration has asked.
+    #[inline]
+    pub fn known(&self, instruction: Instruction<'m>) -> impl Iterator<Item = Option<Symbol>> {
+        let declared = |&id: &NameId| (*self.declared.get(self.names.declaration_number(id)?)?)?;
+        self.names.ids(instruction).iter().map(declared)
+    }
+
     /// Nothing for a name that is undeclared, which this reports, or badly declared.
     #[inline]
     pub fn symbol(

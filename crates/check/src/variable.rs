@@ -11,7 +11,7 @@ use ptx_isa_table::{StateSpace, Type, nearest_spelling};
 use ptx_tree_records::{Constant, FunctionKind, Linkage, Span, Variable};
 use ptx_tree_syntax::{Field, Kind, Node};
 
-const CONSTANT_BANK_BYTES: u64 = 64 << 10;
+pub(super) const CONSTANT_BANK_BYTES: u64 = 64 << 10;
 const WIDEST_VECTOR_BITS: u32 = 128;
 const LARGEST_PARAMETER_ALIGNMENT: u64 = 128;
 

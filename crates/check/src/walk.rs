@@ -90,7 +90,7 @@ impl<'m> Walk<'m> {
             }
             Kind::OpenBrace => self.places.push(place),
             Kind::CloseBrace => drop(self.places.pop()),
-            Kind::DataDirective if is_well_spelled && debug::plain_byte(item.node()).is_some() => {}
+            Kind::DataDirective if is_well_spelled && debug::plain_data(item.node(), |_| {}) => {}
             _ if is_well_spelled && literal::check_all(item.node(), context) => {
                 self.directive(item, place, context);
             }

@@ -22,6 +22,8 @@ const COMPUTE: &str = "compute the value in a register first";
 #[rustfmt::skip]
 const IN_INSTRUCTIONS: &[Mistake] = &[
     ("^ « C_STATEMENT »", "PTX has no `{}`", "compare with `setp`, then branch with `@p bra label`", None),
+    ("^ « TARGET » END", "missing `.target` before `{}`", "", Some(".target {}")),
+    ("OPCODE|DOTTED « ~FRACTION »", "`{}` is not a modifier", "a type has a letter, as in `.u32`", None),
     ("] « +|- »", "an offset goes inside the brackets", "", None),
     ("« [ ] »", "this address is empty", "", None),
     ("NAME « - » NUMBER", "an offset can only be added", "write `+-`", Some("+-")),
@@ -39,6 +41,8 @@ const IN_INSTRUCTIONS: &[Mistake] = &[
 
 #[rustfmt::skip]
 const IN_DIRECTIVES: &[Mistake] = &[
+    ("^ « TYPE » [|{", "missing an opcode before `{}`", "", None),
+    ("^ « MODIFIER » ~TYPE REGISTER|[|{", "missing an opcode before `{}`", "", None),
     ("= « [|( » ANY ,", "initial values go in braces", "", None),
     ("= « STRING »", "a string cannot be an initial value", "list its bytes in braces", None),
     ("[|< « NAME » ]|>", "this must be a plain number", "write out its value", None),

@@ -6,7 +6,7 @@
 
 use super::statement::Statement;
 use super::words;
-use ptx_isa_table::{Version, nearest_spelling};
+use ptx_isa_table::{Target, Version, nearest_spelling};
 use ptx_tree_records::Span;
 use ptx_tree_syntax::{Token, TokenKind};
 
@@ -58,6 +58,9 @@ fn is_a(class: &str, Token { kind, text, .. }: Token<'_>, is_first: bool) -> boo
         "VERSION" => text.parse::<Version>().is_ok(),
         "STRING" => kind == TokenKind::String,
         "DOTTED" => is_dotted,
+        "MODIFIER" => is_dotted && !words::starts_statement(text) && nearest_spelling(text, words::all()).is_none(),
+        "FRACTION" => is_dotted && text[1..].bytes().all(|byte| byte.is_ascii_digit()),
+        "TARGET" => text.parse::<Target>().is_ok(),
         "TYPE" => words::is_type(text),
         "LINKAGE" => words::is_linkage(text),
         "FUNCTION_DIRECTIVE" => words::is_function_directive(text),

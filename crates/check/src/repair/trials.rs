@@ -17,12 +17,13 @@ const NEAR: usize = 6;
 const MOST_REPAIRS: usize = 6;
 const BRACKETS: [(&str, &str); 4] = [("(", ")"), ("[", "]"), ("{", "}"), ("<", ">")];
 /// What a directive may lack, and text that stands in for it.
-const PARTS: [(&str, &str); 5] = [
+const PARTS: [(&str, &str); 6] = [
     ("a type", " .b32 "),
     ("a name", " $unnamed "),
     ("a number", " 1 "),
     ("a string", " \"\" "),
     ("`=`", " = "),
+    ("`,`", ", "),
 ];
 
 pub(super) fn diagnose(statement: &Statement<'_>, grammar: &mut Grammar) -> Diagnosis {
@@ -330,7 +331,7 @@ impl<'a> Trials<'a> {
         self.found.extend(
             lines
                 .take(SHORT_STATEMENT)
-                .filter(|line| line.len() > 1)
+                .filter(|line| words::starts_statement(line[0].text) && !matches!(line[0].text, ".param" | ".reg"))
                 .map(|line| {
                     let span = line[0].span.cover(line[line.len() - 1].span);
                     let message = format!("this line cannot stand inside the {}", statement.noun());

@@ -16,6 +16,8 @@ pub(super) enum Flaw {
     Length,
     Range,
     NotWritable,
+    /// A variable in memory among a vector's destinations, which ptxas overlooks.
+    WrittenVariable,
     NotAPair,
     NotAnArray,
     OnlySinks,
@@ -105,7 +107,7 @@ impl Fault<'_> {
                 mismatch,
                 format!("use {}", self.values()),
             ),
-            Flaw::NotWritable => (
+            Flaw::NotWritable | Flaw::WrittenVariable => (
                 Code::NotWritable,
                 format!("`{mnemonic}` cannot write to {found}"),
                 usual_help,
@@ -224,7 +226,7 @@ impl Fault<'_> {
             }
         };
         Problem {
-            is_warning: matches!(self.flaw, Flaw::ShortAddress { is_widened: true }),
+            is_warning: matches!(self.flaw, Flaw::WrittenVariable | Flaw::ShortAddress { is_widened: true }),
             ..Problem::new(code, place, message).with_help(help)
         }
     }

@@ -61,14 +61,15 @@ fn unknown_opcode(decoded: &Decoded) -> Problem {
         .iter()
         .filter(|opcode| **opcode != Opcode::Unknown);
     let near = known.filter(|opcode| nearest_spelling(name, [opcode.name()]).is_some());
-    let takes_modifiers = |opcode: &&Opcode| {
+    let has_such_form = |opcode: &&Opcode| {
         let words = decoded.modifiers().iter();
         let modifiers = Vec::from_iter(words.map(|it| Modifier::new(**opcode, it.text())));
-        (opcode.forms().iter()).any(|form| match_form(form, &modifiers, None, 1).is_some())
+        let shapes = Some(&decoded.shapes[..]).filter(|shapes| !shapes.is_empty());
+        (opcode.forms().iter()).any(|form| match_form(form, &modifiers, shapes, 1).is_some())
     };
     let fitting = nearest_spelling(
         name,
-        near.clone().filter(takes_modifiers).map(|it| it.name()),
+        near.clone().filter(has_such_form).map(|it| it.name()),
     );
     match fitting.or_else(|| nearest_spelling(name, near.map(|it| it.name()))) {
         Some(spelling) => problem.with_replacement(spelling),

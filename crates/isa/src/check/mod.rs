@@ -135,6 +135,18 @@ impl Checker {
         &self.problems
     }
 
+    /// Whether the value of a constant, and not just its kind, can be at fault.
+    pub fn limits_constants(&self) -> bool {
+        fn limits(expected: &Expected) -> bool {
+            expected.ways.iter().any(|way| match way {
+                Way::Value(value) => !value.rule.values.is_empty(),
+                Way::Brackets(items) | Way::Braces(items) => items.iter().any(limits),
+                Way::Address { .. } | Way::Code(_) => false,
+            })
+        }
+        self.operands.iter().any(|(_, expected)| limits(expected))
+    }
+
     /// Adds what is wrong with the operands of one instruction, at most one problem for each.
     ///
     /// `operands` is flat: a vector, pair or address is followed by its items.

@@ -15,7 +15,7 @@ pub struct Problem {
     pub help: Option<String>,
     /// Text to put in place of the opcode or modifier at fault; empty to remove it.
     pub replacement: Option<String>,
-    /// Whether ptxas only warns of it.
+    /// Whether ptxas lets it pass.
     pub is_warning: bool,
 }
 
