@@ -40,7 +40,8 @@ impl<'m> DebugInfo<'m> {
             },
             Kind::Section => context.require(keyword(node), Keyword::Section),
             Kind::SourceSection => {
-                context.require(keyword(node), Keyword::NvIntermediateSourceSection)
+                context.require(keyword(node), Keyword::NvIntermediateSourceSection);
+                self.source_files(node, context);
             }
             Kind::MetadataSection => self.metadata(node, context),
             Kind::DwarfDirective => {
@@ -86,6 +87,15 @@ impl<'m> DebugInfo<'m> {
                     format!("there is already a file {index}"),
                 )
                 .related(first, "declared here");
+        }
+    }
+
+    fn source_files(&self, section: Node<'_>, context: &mut Context<'_>) {
+        for file in section.children().filter_map(|block| block.child(Field::File)) {
+            let index = Constant::evaluate(file).ok().and_then(Constant::as_u64);
+            if index.is_some_and(|index| !self.files.contains_key(&index)) {
+                context.report(Code::InvalidDirective, file.span(), "no earlier `.file` has this index");
+            }
         }
     }
 

@@ -280,7 +280,11 @@ fn architecture(written: Target, span: Span, context: &mut Context<'_>) {
     } else {
         written
     };
-    context.require_for(&format!("`{named}`"), span, named);
+    // ptxas compares the two at the first statement after the header.
+    let is_header = |kind| matches!(kind, Kind::VersionDirective | Kind::TargetDirective | Kind::AddressSizeDirective);
+    if context.module.all_items().any(|it| !it.kind().is_trivia() && !is_header(it.kind())) {
+        context.require_for(&format!("`{named}`"), span, named);
+    }
 }
 
 fn unknown_target(span: Span, context: &mut Context<'_>) {

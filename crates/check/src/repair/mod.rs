@@ -61,16 +61,16 @@ impl<'a> Damage<'a> {
             .push(Finding::new(Code::Limit, span, reason).into());
     }
 
+    fn stop_at_too_many(&mut self, span: Span) {
+        self.stop(span, format!("more than {MOST_SYNTAX_ERRORS} syntax errors; the rest was not checked"));
+    }
+
     fn read(&mut self, module: &'a Module<'a>) {
         let mut braces = Braces::default();
         let mut at = 0;
         while let Some(first) = next_token(self.text, at) {
             if self.statements.len() >= MOST_SYNTAX_ERRORS {
-                let reason = "syntax errors; the rest was not checked";
-                return self.stop(
-                    first.span,
-                    format!("more than {MOST_SYNTAX_ERRORS} {reason}"),
-                );
+                return self.stop_at_too_many(first.span);
             }
             let index = module.items_before(first.span.start);
             let item = (index < module.item_count()).then(|| module.item(index));
@@ -96,7 +96,13 @@ impl<'a> Damage<'a> {
             at = end;
         }
         self.others = braces.balance(self.text);
-        self.is_complete = true;
+        match self.others.get(MOST_SYNTAX_ERRORS).map(|it| it.findings[0].span) {
+            Some(span) => {
+                self.others.truncate(MOST_SYNTAX_ERRORS);
+                self.stop_at_too_many(span);
+            }
+            None => self.is_complete = true,
+        }
     }
 
     /// The first error and the number of the others, which are not put into words.
@@ -133,8 +139,18 @@ impl<'a> Damage<'a> {
             }
             edits.extend(diagnosis.edits.unwrap_or_else(|| vec![removal(statement)]));
         }
+        let has_guessed_blocks = !self.others.is_empty();
         for diagnosis in self.others {
-            findings.extend(diagnosis.findings);
+            // A header in the wrong place also upsets the braces around it.
+            for finding in diagnosis.findings {
+                let is_told = |other: &Finding| {
+                    let (a, b) = (other.span.start as usize, finding.span.start as usize);
+                    !self.text[a.min(b)..a.max(b)].contains('\n')
+                };
+                if finding.code == Code::Limit || !findings.iter().any(is_told) {
+                    findings.push(finding);
+                }
+            }
             edits.extend(diagnosis.edits.into_iter().flatten());
         }
         if self.is_complete {
@@ -156,6 +172,8 @@ impl<'a> Damage<'a> {
             found.retain(|it| {
                 !is_guessed(it.span) && !it.related.iter().any(|it| is_guessed(it.span))
             });
+            // Where the blocks are a guess, so is the scope of a name.
+            found.retain(|it| !has_guessed_blocks || it.code != Code::UndeclaredName || it.related.is_none());
             doubts.excuse(self.text, &mut found);
             findings.extend(found);
         }

@@ -1,6 +1,6 @@
 //! Fixes are tried before they are offered, and one mistake gives one finding.
 
-use super::faults::described;
+use crate::faults::described;
 use ptx_tree_check::{Finding, Options, check, first_syntax_error};
 use ptx_tree_records::Module;
 

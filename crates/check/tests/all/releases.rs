@@ -33,7 +33,7 @@ const CASES: &[(&str, &str, &str, &str, &str)] = &[
     ("warning[address-size]", "=", "sm_80", "", "ld.global.b32 r, [h];"),
     ("", "", "sm_80", "", "ld.shared.b32 r, [h];"),
     ("error[address-size]", "=", "sm_90", "", "multimem.red.add.u32 [h], r;"),
-    ("error[operand-type]", "=", "sm_80", "", "st.global.v2.b32 [a], {r, p};"),
+    ("error[operand-type]", "=", "sm_90", "", "st.global.v2.b32 [a], {r, p};"),
     ("warning[ignored]", "=", "sm_80", ".entry e() .minnctapersm 2 { ret; }", "ret;"),
     ("", "", "sm_80", ".entry e() .maxntid 64 .minnctapersm 2 .maxnreg 24 { ret; }", "ret;"),
     ("warning[ignored]", "=", "sm_80", ".entry e() .maxnreg 23 { ret; }", "ret;"),
