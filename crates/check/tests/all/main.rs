@@ -1,5 +1,6 @@
 //! The checker against ptxas's verdicts, recorded and live.
 
+mod advice;
 mod conformance;
 mod corpus;
 mod damage;
@@ -12,6 +13,7 @@ mod modules;
 mod mutants;
 mod options;
 mod requirements;
+mod releases;
 mod rules;
 mod table;
 
