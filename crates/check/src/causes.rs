@@ -73,9 +73,16 @@ pub(crate) fn gather<'m>(module: &'m Module<'m>, options: &Options, findings: &m
     };
     // A misspelt word needs a fix in each place, but a name may be misspelt where it is declared.
     let is_undeclared = |it: &Finding| it.code == Code::UndeclaredName;
-    let message = |it: &Finding| (it.fix.is_none() || is_undeclared(it)).then(|| Cause::Message(it.message.clone()));
-    let function = |it: &Finding| is_undeclared(it).then(|| module.function_at(it.span.start))?.map(Cause::Undeclared);
-    let ways: [&dyn Fn(&Finding) -> Option<Cause<'m>>; 4] = [&elsewhere, &statement, &message, &function];
+    let message = |it: &Finding| {
+        (it.fix.is_none() || is_undeclared(it)).then(|| Cause::Message(it.message.clone()))
+    };
+    let function = |it: &Finding| {
+        is_undeclared(it)
+            .then(|| module.function_at(it.span.start))?
+            .map(Cause::Undeclared)
+    };
+    let ways: [&dyn Fn(&Finding) -> Option<Cause<'m>>; 4] =
+        [&elsewhere, &statement, &message, &function];
     for cause_of in ways {
         let mut groups: HashMap<_, Vec<Finding>> = HashMap::default();
         for finding in std::mem::take(findings) {

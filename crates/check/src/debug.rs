@@ -2,8 +2,8 @@
 
 use crate::context::{Context, keyword};
 use crate::finding::Code;
-use crate::wording::quoted;
 use crate::literal;
+use crate::wording::quoted;
 use foldhash::{HashMap, HashSet};
 use ptx_isa_table::directive::{Feature, Keyword};
 use ptx_tree_records::{
@@ -91,10 +91,17 @@ impl<'m> DebugInfo<'m> {
     }
 
     fn source_files(&self, section: Node<'_>, context: &mut Context<'_>) {
-        for file in section.children().filter_map(|block| block.child(Field::File)) {
+        for file in section
+            .children()
+            .filter_map(|block| block.child(Field::File))
+        {
             let index = Constant::evaluate(file).ok().and_then(Constant::as_u64);
             if index.is_some_and(|index| !self.files.contains_key(&index)) {
-                context.report(Code::InvalidDirective, file.span(), "no earlier `.file` has this index");
+                context.report(
+                    Code::InvalidDirective,
+                    file.span(),
+                    "no earlier `.file` has this index",
+                );
             }
         }
     }
@@ -210,7 +217,9 @@ pub(super) fn plain_data(data: Node<'_>, mut take: impl FnMut(&[u8])) -> bool {
         if literal::is_unusual(digits) || !digits.iter().all(u8::is_ascii_digit) {
             return false;
         }
-        let value = digits.iter().fold(0, |value, digit| value * 10 + u64::from(digit - b'0'));
+        let value = digits
+            .iter()
+            .fold(0, |value, digit| value * 10 + u64::from(digit - b'0'));
         take(&value.to_le_bytes()[..width]);
         value >> (8 * width) == 0
     })

@@ -71,7 +71,9 @@ pub(crate) fn check(context: &mut Context<'_>) {
     }
     let mut offset = 0;
     if let Err(error) = read(&info.bytes, &abbreviations.bytes, &mut offset) {
-        let line = info.lines.partition_point(|(start, _)| *start as usize <= offset);
+        let line = info
+            .lines
+            .partition_point(|(start, _)| *start as usize <= offset);
         let Some(&(_, index)) = info.lines[..line].last() else {
             return;
         };

@@ -281,8 +281,17 @@ fn architecture(written: Target, span: Span, context: &mut Context<'_>) {
         written
     };
     // ptxas compares the two at the first statement after the header.
-    let is_header = |kind| matches!(kind, Kind::VersionDirective | Kind::TargetDirective | Kind::AddressSizeDirective);
-    if context.module.all_items().any(|it| !it.kind().is_trivia() && !is_header(it.kind())) {
+    let is_header = |kind| {
+        matches!(
+            kind,
+            Kind::VersionDirective | Kind::TargetDirective | Kind::AddressSizeDirective
+        )
+    };
+    if context
+        .module
+        .all_items()
+        .any(|it| !it.kind().is_trivia() && !is_header(it.kind()))
+    {
         context.require_for(&format!("`{named}`"), span, named);
     }
 }

@@ -64,7 +64,8 @@ impl<'m> Instructions<'m> {
         slot.take_if(|shape| shape.target != context.environment.target);
         let shape = slot.get_or_insert_with(|| Shape::of(instruction, context));
         self.symbols.reach(instruction);
-        if (shape.passed.as_ref()).is_some_and(|passed| passed.is_like(instruction, &self.symbols)) {
+        if (shape.passed.as_ref()).is_some_and(|passed| passed.is_like(instruction, &self.symbols))
+        {
             return;
         }
         let found_before = context.findings.len();
@@ -187,7 +188,11 @@ impl Shape {
             && !warning::concerns(instruction)
             && detached_part(instruction).is_none()
             && next_line(instruction).is_none();
-        let updates_left = if checker.limits_constants() || context.needs.is_some() { 0 } else { MOST_UPDATES };
+        let updates_left = if checker.limits_constants() || context.needs.is_some() {
+            0
+        } else {
+            MOST_UPDATES
+        };
         Box::new(Self {
             checker,
             target,

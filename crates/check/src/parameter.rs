@@ -14,9 +14,16 @@ const PARAMETER_BYTES: (u64, u64) = (4352, 32764);
 
 pub(super) fn kernel_bytes(kernel: Function<'_>, context: &mut Context<'_>) {
     let (small, large) = PARAMETER_BYTES;
-    let is_in_bank = context.environment.target.is_some_and(|it| it.number() < 90);
-    if let Some(far) = kernel.parameters().find(|it| is_in_bank && it.align() >= variable::CONSTANT_BANK_BYTES) {
-        let message = "this alignment puts the parameter past the end of its bank of constant memory";
+    let is_in_bank = context
+        .environment
+        .target
+        .is_some_and(|it| it.number() < 90);
+    if let Some(far) = kernel
+        .parameters()
+        .find(|it| is_in_bank && it.align() >= variable::CONSTANT_BANK_BYTES)
+    {
+        let message =
+            "this alignment puts the parameter past the end of its bank of constant memory";
         context.report(Code::Limit, far.span(), message);
         return;
     }

@@ -30,7 +30,9 @@ impl Passed {
         for node in instruction.syntax().descendants() {
             match node.kind() {
                 Kind::Integer => passed.integers.push(node.index()),
-                Kind::Float if literal::is_bits(node.text()) => passed.floats.push((node.index(), node.text().len())),
+                Kind::Float if literal::is_bits(node.text()) => {
+                    passed.floats.push((node.index(), node.text().len()))
+                }
                 Kind::Float | Kind::BinaryExpression => return None,
                 _ => {}
             }
@@ -43,7 +45,13 @@ impl Passed {
         let text = |index: u32| instruction.syntax().at(index).text();
         let mut pairs = symbols.known(instruction).zip(&self.symbols);
         pairs.all(|(own, passed)| own == Some(*passed))
-            && self.integers.iter().all(|&index| !literal::is_unusual(text(index).as_bytes()))
-            && self.floats.iter().all(|&(index, length)| text(index).len() == length)
+            && self
+                .integers
+                .iter()
+                .all(|&index| !literal::is_unusual(text(index).as_bytes()))
+            && self
+                .floats
+                .iter()
+                .all(|&(index, length)| text(index).len() == length)
     }
 }

@@ -62,7 +62,10 @@ impl<'a> Damage<'a> {
     }
 
     fn stop_at_too_many(&mut self, span: Span) {
-        self.stop(span, format!("more than {MOST_SYNTAX_ERRORS} syntax errors; the rest was not checked"));
+        self.stop(
+            span,
+            format!("more than {MOST_SYNTAX_ERRORS} syntax errors; the rest was not checked"),
+        );
     }
 
     fn read(&mut self, module: &'a Module<'a>) {
@@ -96,7 +99,11 @@ impl<'a> Damage<'a> {
             at = end;
         }
         self.others = braces.balance(self.text);
-        match self.others.get(MOST_SYNTAX_ERRORS).map(|it| it.findings[0].span) {
+        match self
+            .others
+            .get(MOST_SYNTAX_ERRORS)
+            .map(|it| it.findings[0].span)
+        {
             Some(span) => {
                 self.others.truncate(MOST_SYNTAX_ERRORS);
                 self.stop_at_too_many(span);
@@ -173,7 +180,9 @@ impl<'a> Damage<'a> {
                 !is_guessed(it.span) && !it.related.iter().any(|it| is_guessed(it.span))
             });
             // Where the blocks are a guess, so is the scope of a name.
-            found.retain(|it| !has_guessed_blocks || it.code != Code::UndeclaredName || it.related.is_none());
+            found.retain(|it| {
+                !has_guessed_blocks || it.code != Code::UndeclaredName || it.related.is_none()
+            });
             doubts.excuse(self.text, &mut found);
             findings.extend(found);
         }

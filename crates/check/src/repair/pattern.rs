@@ -58,7 +58,11 @@ fn is_a(class: &str, Token { kind, text, .. }: Token<'_>, is_first: bool) -> boo
         "VERSION" => text.parse::<Version>().is_ok(),
         "STRING" => kind == TokenKind::String,
         "DOTTED" => is_dotted,
-        "MODIFIER" => is_dotted && !words::starts_statement(text) && nearest_spelling(text, words::all()).is_none(),
+        "MODIFIER" => {
+            is_dotted
+                && !words::starts_statement(text)
+                && nearest_spelling(text, words::all()).is_none()
+        }
         "FRACTION" => is_dotted && text[1..].bytes().all(|byte| byte.is_ascii_digit()),
         "TARGET" => text.parse::<Target>().is_ok(),
         "TYPE" => words::is_type(text),

@@ -206,17 +206,21 @@ impl<'a> Cut<'a> {
 
     /// Looks for the `)` of a list whose parameters go on from `token`, with or without a header.
     fn look_for_list_end(&mut self, token: Token<'a>) {
-                let is_in_list = self.parentheses > 0;
-        if token.span.start < self.list_end || !is_in_list && !matches!(token.text, ".param" | ")") {
+        let is_in_list = self.parentheses > 0;
+        if token.span.start < self.list_end || !is_in_list && !matches!(token.text, ".param" | ")")
+        {
             return;
         }
         let is_before_body = |end: &Token<'a>| {
-            self.after(*end).is_some_and(|next| next.text == "{" || words::is_function_directive(next.text))
+            self.after(*end)
+                .is_some_and(|next| next.text == "{" || words::is_function_directive(next.text))
         };
         let end = std::iter::successors(Some(token), |it| self.after(*it))
             .take(LOOKAHEAD_TOKENS)
             .find(|it| matches!(it.text, "(" | ")" | "{" | "}") || (it.text == ";" && !is_in_list));
-        if let Some(end) = end.filter(|it| it.text == ")" && (it.span != token.span || is_in_list || is_before_body(it))) {
+        if let Some(end) = end.filter(|it| {
+            it.text == ")" && (it.span != token.span || is_in_list || is_before_body(it))
+        }) {
             self.list_end = end.span.start;
             if !self
                 .statement

@@ -331,7 +331,10 @@ impl<'a> Trials<'a> {
         self.found.extend(
             lines
                 .take(SHORT_STATEMENT)
-                .filter(|line| words::starts_statement(line[0].text) && !matches!(line[0].text, ".param" | ".reg"))
+                .filter(|line| {
+                    words::starts_statement(line[0].text)
+                        && !matches!(line[0].text, ".param" | ".reg")
+                })
                 .map(|line| {
                     let span = line[0].span.cover(line[line.len() - 1].span);
                     let message = format!("this line cannot stand inside the {}", statement.noun());

@@ -12,8 +12,8 @@ mod inline;
 mod modules;
 mod mutants;
 mod options;
-mod requirements;
 mod releases;
+mod requirements;
 mod rules;
 mod table;
 

@@ -54,17 +54,27 @@ fn cases() -> impl Iterator<Item = (String, bool, &'static str)> {
 
 fn reported(text: &str, options: Options) -> String {
     let findings = check(&Module::parse(text), &options);
-    Vec::from_iter(findings.iter().map(|it| format!("{}[{}]", it.severity, it.code))).join(" ")
+    Vec::from_iter(
+        findings
+            .iter()
+            .map(|it| format!("{}[{}]", it.severity, it.code)),
+    )
+    .join(" ")
 }
 
 /// The gravest thing that a ptxas says.
 fn verdict(ptxas: &Path, text: &str, flags: &[&str]) -> Option<Severity> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("in.ptx"), text).unwrap();
-    let target = Module::parse(text).header().target().filter(|it| it.number() >= 75);
+    let target = Module::parse(text)
+        .header()
+        .target()
+        .filter(|it| it.number() >= 75);
     let architecture = target.map_or("sm_75".to_owned(), |it| it.to_string());
     let mut command = Command::new(ptxas);
-    command.args(flags).args(["-O0", "-arch", &architecture, "in.ptx"]);
+    command
+        .args(flags)
+        .args(["-O0", "-arch", &architecture, "in.ptx"]);
     let output = command.current_dir(&folder).output().unwrap();
     let warns = String::from_utf8_lossy(&output.stderr).contains("warning");
     match output.status.success() {
@@ -76,8 +86,15 @@ fn verdict(ptxas: &Path, text: &str, flags: &[&str]) -> Option<Severity> {
 #[test]
 fn each_case_is_reported_as_listed() {
     for (text, whole_program, expected) in cases() {
-        let options = Options { whole_program, ..Options::default() };
-        assert_eq!(reported(&text, options), expected.trim_start_matches('?'), "{text}");
+        let options = Options {
+            whole_program,
+            ..Options::default()
+        };
+        assert_eq!(
+            reported(&text, options),
+            expected.trim_start_matches('?'),
+            "{text}"
+        );
     }
 }
 
@@ -87,19 +104,31 @@ fn ptxas_refuses_and_warns_of_the_same() {
     let ptxas = outside("PTX_CUDA").join("bin/ptxas");
     for (text, whole_program, expected) in cases() {
         let found = verdict(&ptxas, &text, if whole_program { &[] } else { &["-c"] });
-        let severity = expected.split_once('[').filter(|_| !expected.starts_with('?'));
-        assert_eq!(found.map(|it| it.to_string()).as_deref(), severity.map(|it| it.0), "{text}");
+        let severity = expected
+            .split_once('[')
+            .filter(|_| !expected.starts_with('?'));
+        assert_eq!(
+            found.map(|it| it.to_string()).as_deref(),
+            severity.map(|it| it.0),
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn releases_are_read_and_found() {
     let release = |text: &str| text.parse::<Release>().ok();
-    assert_eq!(release("12.2.140").map(Release::newest_ptx), Some(Version::new(8, 2)));
+    assert_eq!(
+        release("12.2.140").map(Release::newest_ptx),
+        Some(Version::new(8, 2))
+    );
     assert_eq!([release("12"), release("12.7"), release("99.0")], [None; 3]);
     assert_eq!(Release::oldest_for(Version::new(8, 5)), release("12.5"));
     assert_eq!(Release::oldest_for(Version::new(8, 6)), release("12.8"));
-    assert_eq!(Release::all().next_back().map(Release::newest_ptx), Some(Version::LATEST));
+    assert_eq!(
+        Release::all().next_back().map(Release::newest_ptx),
+        Some(Version::LATEST)
+    );
 }
 
 #[test]
@@ -117,10 +146,25 @@ fn a_release_refuses_a_target_that_it_does_not_know() {
 #[test]
 #[ignore = "needs ptxas 11.8: set PTX_OLD_PTXAS"]
 fn an_old_ptxas_refuses_the_same_headers() {
-    let options = Options { release: "11.8".parse().ok(), ..Options::default() };
-    for (version, target, bits) in [("7.8", 90, 64), ("8.0", 90, 64), ("7.8", 80, 32), ("7.8", 90, 32)] {
-        let text = format!(".version {version}\n.target sm_{target}\n.address_size {bits}\n.entry k() {{ ret; }}");
-        let is_refused = verdict(&outside("PTX_OLD_PTXAS"), &text, &["-c"]) == Some(Severity::Error);
-        assert_eq!(reported(&text, options) == "error[header]", is_refused, "{text}");
+    let options = Options {
+        release: "11.8".parse().ok(),
+        ..Options::default()
+    };
+    for (version, target, bits) in [
+        ("7.8", 90, 64),
+        ("8.0", 90, 64),
+        ("7.8", 80, 32),
+        ("7.8", 90, 32),
+    ] {
+        let text = format!(
+            ".version {version}\n.target sm_{target}\n.address_size {bits}\n.entry k() {{ ret; }}"
+        );
+        let is_refused =
+            verdict(&outside("PTX_OLD_PTXAS"), &text, &["-c"]) == Some(Severity::Error);
+        assert_eq!(
+            reported(&text, options) == "error[header]",
+            is_refused,
+            "{text}"
+        );
     }
 }

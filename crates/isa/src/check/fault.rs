@@ -226,7 +226,10 @@ impl Fault<'_> {
             }
         };
         Problem {
-            is_warning: matches!(self.flaw, Flaw::WrittenVariable | Flaw::ShortAddress { is_widened: true }),
+            is_warning: matches!(
+                self.flaw,
+                Flaw::WrittenVariable | Flaw::ShortAddress { is_widened: true }
+            ),
             ..Problem::new(code, place, message).with_help(help)
         }
     }

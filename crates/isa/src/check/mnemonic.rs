@@ -67,10 +67,7 @@ fn unknown_opcode(decoded: &Decoded) -> Problem {
         let shapes = Some(&decoded.shapes[..]).filter(|shapes| !shapes.is_empty());
         (opcode.forms().iter()).any(|form| match_form(form, &modifiers, shapes, 1).is_some())
     };
-    let fitting = nearest_spelling(
-        name,
-        near.clone().filter(has_such_form).map(|it| it.name()),
-    );
+    let fitting = nearest_spelling(name, near.clone().filter(has_such_form).map(|it| it.name()));
     match fitting.or_else(|| nearest_spelling(name, near.map(|it| it.name()))) {
         Some(spelling) => problem.with_replacement(spelling),
         None => problem,

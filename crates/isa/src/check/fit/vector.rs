@@ -88,7 +88,9 @@ impl Fitter<'_> {
         )?;
         let (ty, is_vector) = match name.symbol {
             Symbol::Register { ty, lanes } => (ty, lanes > 1),
-            Symbol::Variable(it) if value.is_written && !it.is_array => return Err(Flaw::WrittenVariable),
+            Symbol::Variable(it) if value.is_written && !it.is_array => {
+                return Err(Flaw::WrittenVariable);
+            }
             _ if value.is_written => return Err(Flaw::NotWritable),
             Symbol::Special(special) => {
                 self.is_available(&special.row().needs)?;
