@@ -78,7 +78,8 @@ pub(super) fn start_of_banner(text: &[u8]) -> usize {
         let junk = line.iter().rposition(|&byte| is_control(byte));
         let written = &line[junk.map_or(0, |junk| junk + 1)..];
         let trimmed = written.trim_ascii_start();
-        if !trimmed.is_empty() && !(trimmed.starts_with(b"//") && line.ends_with(b"\n")) {
+        let is_comment = trimmed.starts_with(b"//") && line.ends_with(b"\n");
+        if !trimmed.is_empty() && !is_comment {
             // Rust lays strings end to end, so a banner's first line may have one before it.
             return start - if line.ends_with(b"//\n") { 3 } else { 0 };
         }

@@ -18,7 +18,8 @@ pub fn library_and_modules(setup: &Setup, report: &mut Report) -> Result<()> {
     };
     report::heading(
         "cuRAND",
-        "The library as it ships, then its modules as a folder of files.",
+        "The library as it ships, in which `ptxq` reads 309 modules and `cuobjdump` 93; then those \
+         93 as a folder of files.",
     );
     // grep stops at its first match when it writes to /dev/null, hence the `cat`.
     let script = format!(r#""$0" -ptx "$1" | grep -F {PATTERN} | cat"#);
@@ -56,13 +57,14 @@ pub fn sample_modules(setup: &Setup) -> Result<Vec<PathBuf>> {
         .collect())
 }
 
-/// Writes each module to a file, and gives their sizes and paths.
+/// Writes each module that `cuobjdump` lists to a file, and gives their sizes and paths.
 fn extract(setup: &Setup) -> Result<Vec<(usize, PathBuf)>> {
     let Some(library) = &setup.curand else {
         return Ok(Vec::new());
     };
     let library = std::fs::read(library)?;
-    let members = container::members(&library)?.unwrap_or_default();
+    let mut members = container::members(&library)?.unwrap_or_default();
+    members.retain(|member| !member.name().starts_with("embedded."));
     let files = members.iter().map(|member| {
         let text = member.contents()?;
         Ok((

@@ -20,6 +20,8 @@ mod ls;
 mod lsp;
 mod queries_page;
 mod query;
+mod rewrite;
 mod stats;
 mod support;
 mod tags;
+mod usage;

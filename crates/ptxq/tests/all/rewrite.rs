@@ -63,7 +63,11 @@ fn a_slip_or_damage_writes_nothing() {
     ] {
         fs::write(&file, &text).unwrap();
         let rest = ["--replace", "=.nc", "--write", file.to_str().unwrap()];
-        assert_eq!(ptxq(&[&["find"], options, &rest].concat()).status, 2, "{options:?}");
+        assert_eq!(
+            ptxq(&[&["find"], options, &rest].concat()).status,
+            2,
+            "{options:?}"
+        );
         assert_eq!(fs::read(&file).unwrap(), text);
     }
 }

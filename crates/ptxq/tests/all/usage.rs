@@ -8,12 +8,21 @@ fn it_says_how_the_command_is_used() {
     for (arguments, advice) in [
         (&[file][..], "as in `ptxq ls examples/saxpy.ptx`"),
         (&["examples"], "as in `ptxq ls examples`"),
-        (&["-j", "1", "chek", "--short", file], "did you mean `ptxq check`?"),
+        (
+            &["-j", "1", "chek", "--short", file],
+            "did you mean `ptxq check`?",
+        ),
         (&["frobnicate"], "Commands: query, find, ls"),
         (&["ld.global", file], "did you mean `ptxq find ld.global`?"),
         (&["cfg", file], "ptxq cfg KERNEL examples/saxpy.ptx"),
-        (&["extract", "absent.ptx", "saxpy_sum"], "ptxq extract KERNEL absent.ptx"),
-        (&["find", "-c", file], "ptxq find ld.global examples/saxpy.ptx"),
+        (
+            &["extract", "absent.ptx", "saxpy_sum"],
+            "ptxq extract KERNEL absent.ptx",
+        ),
+        (
+            &["find", "-c", file],
+            "ptxq find ld.global examples/saxpy.ptx",
+        ),
         (&["-c", file], "a query comes first"),
     ] {
         let outcome = ptxq(arguments);

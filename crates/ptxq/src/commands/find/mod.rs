@@ -220,7 +220,10 @@ impl Args {
                 );
                 Ok(has_changed)
             },
-            || Ok((selection.finish()?, survey.finish()?).0),
+            || {
+                selection.finish()?;
+                Ok(survey.finish()?)
+            },
         )
     }
 }
