@@ -24,9 +24,8 @@ pub(super) struct Decoder;
 
 impl Annotate for Decoder {
     type Note = ShapeFacts;
-    type Scratch = ();
 
-    fn annotate(&self, node: Node<'_>, _: tree_sitter::Node<'_>, (): &mut ()) -> ShapeFacts {
+    fn annotate(&self, node: Node<'_>) -> ShapeFacts {
         if node.kind() == Kind::Instruction {
             return ShapeFacts {
                 instruction: Some(InstructionFacts::of(node)),

@@ -32,7 +32,6 @@ pub(super) fn flatten<A: Annotate>(
         text,
         origin: range.start,
         annotator,
-        scratch: A::Scratch::default(),
     };
     flattener.statements(&mut parsed.walk());
     if given_up {
@@ -46,7 +45,6 @@ struct Flattener<'a, A: Annotate> {
     text: &'a str,
     origin: usize,
     annotator: &'a A,
-    scratch: A::Scratch,
 }
 
 /// A node whose children are being listed.
@@ -127,7 +125,7 @@ impl<A: Annotate> Flattener<'_, A> {
             Kind::Error if holds_statements(node) => return Some(list),
             _ if kind.is_statement() || kind.is_trivia() => {
                 let Some(shape) =
-                    Shape::copy(cursor, self.text, &[], self.annotator, &mut self.scratch)
+                    Shape::copy(cursor, self.text, &[], self.annotator)
                 else {
                     self.skip(node.byte_range(), SyntaxErrorKind::TooDeep);
                     return None;

@@ -6,28 +6,20 @@ use super::{Field, Kind, MAX_NESTING, Node};
 use std::ops::Range;
 use tree_sitter::TreeCursor;
 
-/// Work that is done once for each shape, while tree-sitter's tree of it is at hand.
+/// Work that is done once for each shape.
 pub trait Annotate: Sync {
     /// What is kept for each shape.
     type Note: Default + Send + Sync;
-    /// What is kept from one shape to the next.
-    type Scratch: Default;
 
-    /// `node` and `parsed` are the same statement. Its holes hold stand-in text.
-    fn annotate(
-        &self,
-        node: Node<'_>,
-        parsed: tree_sitter::Node<'_>,
-        scratch: &mut Self::Scratch,
-    ) -> Self::Note;
+    /// The statement's holes hold stand-in text.
+    fn annotate(&self, node: Node<'_>) -> Self::Note;
 }
 
 /// Keeps nothing.
 impl Annotate for () {
     type Note = ();
-    type Scratch = ();
 
-    fn annotate(&self, _: Node<'_>, _: tree_sitter::Node<'_>, (): &mut ()) {}
+    fn annotate(&self, _: Node<'_>) {}
 }
 
 pub struct Shape<N> {
@@ -73,15 +65,13 @@ impl<N: Default> Shape<N> {
         text: &str,
         stand_ins: &[StandIn],
         annotator: &A,
-        scratch: &mut A::Scratch,
     ) -> Option<Self> {
-        let parsed = cursor.node();
         let mut shifts = Vec::with_capacity(stand_ins.len() + 1);
         shifts.push(0);
         for (index, stand_in) in stand_ins.iter().enumerate() {
             shifts.push(shifts[index] + stand_in.range.len() as u32);
         }
-        let base = parsed.start_byte();
+        let base = cursor.node().start_byte();
         let nodes = copy_nodes(cursor, stand_ins, |offset| {
             let holes = stand_ins.partition_point(|stand_in| stand_in.range.end <= offset);
             Point {
@@ -91,7 +81,7 @@ impl<N: Default> Shape<N> {
         })?;
         let node = Node::root(text, &nodes, &shifts, base as u32);
         let has_body = node.child(Field::Body).is_some();
-        let note = annotator.annotate(node, parsed, scratch);
+        let note = annotator.annotate(node);
         Some(Self {
             nodes: nodes.into(),
             has_body,

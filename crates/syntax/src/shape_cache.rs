@@ -161,7 +161,7 @@ fn parse_batch<A: Annotate>(
         return vec![None; batch.len()];
     };
 
-    let (mut cursor, mut scratch) = (tree.walk(), A::Scratch::default());
+    let mut cursor = tree.walk();
     cursor.goto_first_child();
     let judge = |(range, holes): (std::ops::Range<usize>, _)| {
         while cursor.node().start_byte() < range.start && cursor.goto_next_sibling() {}
@@ -176,7 +176,6 @@ fn parse_batch<A: Annotate>(
             &text,
             &stand_ins[holes],
             annotator,
-            &mut scratch,
         )
         .map(Arc::new)
     };

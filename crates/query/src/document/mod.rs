@@ -362,13 +362,19 @@ impl<'a> Document<'a> {
         }
     }
 
+    /// A node, and the later siblings that its shape holds.
+    #[inline]
+    pub fn siblings_from(&self, node: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(node), |&node| {
+            let facts = self.facts(node);
+            facts.flags.contains(Flags::FOLLOWED).then_some(node + facts.size)
+        })
+    }
+
     /// The children that its shape holds.
     pub fn children(&self, node: u32) -> impl Iterator<Item = &NodeFacts> {
-        let end = node + self.facts(node).size;
-        let first = Some(node + 1).filter(|&child| child < end);
-        let next =
-            move |&child: &u32| Some(child + self.facts(child).size).filter(|&next| next < end);
-        std::iter::successors(first, next).map(|child| self.facts(child))
+        let children = (self.facts(node).size > 1).then(|| self.siblings_from(node + 1));
+        children.into_iter().flatten().map(|child| self.facts(child))
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use super::{Extent, Family, Machine};
 use crate::Capture;
-use crate::document::{Cursor, Flags, Form, Shape};
+use crate::document::{Cursor, Flags, Form, OUTSIDE, Shape};
 use crate::pattern::{END, Pattern};
 use ptx_tree_syntax::Field;
 
@@ -104,6 +104,16 @@ impl Machine<'_> {
         });
         if cannot_wait || family.is_unsettled {
             return Some(at);
+        }
+        // The commonest case by far: one state, within a statement.
+        if let ([only], false) = (&family.states[..], family.starts_matches)
+            && document.facts(at.node).parent != OUTSIDE
+            && only.depth == at.depth
+        {
+            let test = pattern.step(only.step).test;
+            let mut siblings = document.siblings_from(at.node).inspect(|_| self.steps_left -= 1);
+            let node = siblings.find(|&node| test.passes(document.facts(node)))?;
+            return Some(Cursor { node, ..at });
         }
         // A state gives up at the last sibling, or the last in its field, which may let a match go.
         let has_finished = family.has_finished();
