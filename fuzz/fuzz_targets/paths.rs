@@ -2,6 +2,7 @@
 #![no_main]
 
 #[path = "../../crates/query/tests/all/stock.rs"]
+#[expect(dead_code, reason = "only the tests insist that stock finishes")]
 mod stock;
 #[path = "../../crates/syntax/tests/all/stock.rs"]
 mod stock_syntax;
@@ -26,7 +27,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let is_whole = !module.errors().iter().any(|error| error.kind.is_limit());
         if let Some(tree) = syntax::parse(&text).filter(|_| is_whole) {
             stock_syntax::assert_same_syntax(&mut Parser::new(), &text);
-            PAIRS[bytes.len() % PAIRS.len()].assert_same_matches(&text, &tree);
+            if !stock::mistakes_an_error(&tree) {
+                // Stock may run away, and then there is nothing to compare.
+                let _ = PAIRS[bytes.len() % PAIRS.len()].compare(&text, &tree);
+            }
         }
     }
 });

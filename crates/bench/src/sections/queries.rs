@@ -46,7 +46,7 @@ pub fn spanning(setup: &Setup, report: &mut Report) -> Result<()> {
         "Queries that span statements",
         &format!("On cub.ptx. No command prints its matches. The plain query is `{QUERY}`."),
     );
-    let ours = |query| setup.ptxq(&["query", query, "-c"]).exits_with(&[0]);
+    let ours = |query| setup.ptxq(&["query", query, "-c"]).exits_with(&[0, 1]);
     let mut rows = Vec::new();
     for query in SPANNING_QUERIES {
         let jobs = [

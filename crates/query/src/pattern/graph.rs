@@ -15,7 +15,6 @@ const MAX_MOVES: usize = 1 << 20;
 #[derive(Default)]
 pub(super) struct Draft {
     pub pattern: Pattern,
-    pub parts: Vec<Part>,
     /// By step.
     pub roles: Vec<Role>,
     /// By step: another step that is tried along with it.
@@ -24,19 +23,12 @@ pub(super) struct Draft {
     is_optional: Vec<bool>,
 }
 
-/// A node, group or choice as it is written.
-pub(super) struct Part {
-    pub outer: Option<usize>,
-    pub closer: &'static str,
-    pub is_optional: bool,
-}
-
 #[derive(Clone, PartialEq, Eq)]
 pub(super) enum Role {
-    /// Takes a node. `head` is its name in the query, and `part` the part that it makes.
+    /// Takes a node. In the query, `head` runs to the end of its name, and `end` follows its children.
     Node {
         head: Range<usize>,
-        part: Option<usize>,
+        end: usize,
     },
     /// Leads only to its detour.
     Jump,

@@ -2,7 +2,7 @@
 //! and which of its steps cannot fail.
 
 use super::END;
-use super::graph::{Draft, Part, Role};
+use super::graph::{Draft, Role};
 use crate::QueryError;
 use std::ops::Range;
 use tree_sitter::Query;
@@ -56,29 +56,21 @@ fn tries_all(draft: &Draft, index: usize, text: &str, whole: &Query) -> bool {
     is_tied && is_waited_for && (step.test.symbol == 0 || !cannot_fail(draft, next, text, whole))
 }
 
-/// Tree-sitter tells only whether the whole rest of a pattern cannot fail, so where there is a
-/// rest, it is asked again about the pattern cut short.
+/// Tree-sitter tells only whether the whole rest of a pattern cannot fail, but for it that rest
+/// ends with a choice. So it is asked again, with the step made a choice between two of its kind.
 fn cannot_fail(draft: &Draft, step: usize, text: &str, whole: &Query) -> bool {
-    let Role::Node { head, part } = &draft.roles[step] else {
+    let Role::Node { head, end } = &draft.roles[step] else {
         return false;
     };
     if whole.is_pattern_guaranteed_at_step(head.start) {
         return true;
     }
-    if draft.pattern.steps[step].depth == 0 || draft.roles[step + 1] == Role::End {
+    if draft.pattern.steps[step].depth == 0 || matches!(draft.roles[step + 1], Role::End | Role::Jump) {
         return false;
     }
-    let start = draft.pattern.span.start as usize;
-    let mut shorter = text[start..head.end].to_owned();
-    for part in std::iter::successors(*part, |&part| draft.parts[part].outer) {
-        // Repetitions play no part in the answer, and one that is cut short might never end.
-        let Part {
-            closer,
-            is_optional,
-            ..
-        } = draft.parts[part];
-        shorter.extend([closer, if is_optional { "?" } else { "" }]);
-    }
-    Query::new(&ptx_tree_syntax::language(), &shorter)
-        .is_ok_and(|query| query.is_pattern_guaranteed_at_step(head.start - start))
+    let pattern = draft.pattern.span.range();
+    let (before, node, after) = (&text[pattern.start..head.start], &text[head.start..*end], &text[*end..pattern.end]);
+    let closer = if node.starts_with('(') { ")" } else { "" };
+    let choice = format!("{before}[{}{closer} {node}]{after}", &text[head.clone()]);
+    Query::new(&ptx_tree_syntax::language(), &choice).is_ok_and(|query| query.is_pattern_guaranteed_at_step(before.len() + 1))
 }

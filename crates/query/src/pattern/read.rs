@@ -1,6 +1,6 @@
 //! Reads a query's text into patterns.
 
-use super::graph::{Draft, Part, Role};
+use super::graph::{Draft, Role};
 use super::scanner::Scanner;
 use super::{NodeTest, judge};
 use crate::document::Flags;
@@ -62,8 +62,6 @@ struct Place {
     depth: u32,
     is_anchored: bool,
     in_choice: bool,
-    /// The part around it.
-    outer: Option<usize>,
     nesting: usize,
 }
 
@@ -75,26 +73,17 @@ impl Reader<'_> {
             let message = format!("patterns nest more than {MAX_DEPTH} deep, which is the limit");
             return Err(QueryError::new((start..start).into(), message));
         }
-        let part = self.draft.parts.len();
-        self.draft.parts.push(Part {
-            outer: place.outer,
-            closer: "",
-            is_optional: false,
-        });
         let inner = Place {
-            outer: Some(part),
             nesting: place.nesting + 1,
             ..place
         };
         if self.text.eat(b'[') {
-            self.draft.parts[part].closer = "]";
             self.choice(inner)?;
         } else if self.text.eat(b'(') {
-            self.draft.parts[part].closer = ")";
             match self.text.peek() {
                 Some(b'#' | b'.') => return self.predicate(),
                 Some(b'(' | b'[' | b'"') => self.group(inner)?,
-                _ => self.node(inner)?,
+                _ => self.node(start, inner)?,
             }
         } else if self.text.eat(b'_') {
             self.add(NodeTest::default(), start, inner);
@@ -118,7 +107,7 @@ impl Reader<'_> {
             self.draft
                 .for_each_start(first, |step| step.test.field = field);
         }
-        self.suffixes(first, part, place)
+        self.suffixes(first, place)
     }
 
     fn part_with_node(&mut self, place: Place) -> Result<(), QueryError> {
@@ -133,7 +122,7 @@ impl Reader<'_> {
     fn add(&mut self, test: NodeTest, start: usize, place: Place) {
         let role = Role::Node {
             head: start..self.text.end,
-            part: place.outer,
+            end: self.text.end,
         };
         let step = self.draft.push(role, place.depth);
         (step.test, step.is_anchored) = (test, place.is_anchored);
@@ -164,8 +153,8 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn node(&mut self, place: Place) -> Result<(), QueryError> {
-        let (start, node) = (self.text.at, self.draft.len());
+    fn node(&mut self, start: usize, place: Place) -> Result<(), QueryError> {
+        let node = self.draft.len();
         let test = self.node_test()?;
         self.add(test, start, place);
         let mut last_child = None;
@@ -183,6 +172,9 @@ impl Reader<'_> {
                     .anchor_last(last_child.ok_or_else(|| self.text.unexpected())?);
             }
             if self.text.eat(b')') {
+                if let Role::Node { end, .. } = &mut self.draft.roles[node] {
+                    *end = self.text.end;
+                }
                 return Ok(());
             }
             let first = self.draft.len();
@@ -244,7 +236,7 @@ impl Reader<'_> {
         }
     }
 
-    fn suffixes(&mut self, first: usize, part: usize, place: Place) -> Result<(), QueryError> {
+    fn suffixes(&mut self, first: usize, place: Place) -> Result<(), QueryError> {
         let (mut is_optional, mut repeat_sign) = (false, None);
         while let Some(sign @ (b'?' | b'+' | b'*' | b'@')) = self.text.peek() {
             if self.draft.len() == first {
@@ -263,7 +255,6 @@ impl Reader<'_> {
                 repeat_sign = Some(Span::from(self.text.end - 1..self.text.end));
             }
         }
-        self.draft.parts[part].is_optional = is_optional;
         if let Some(sign) = repeat_sign {
             self.draft
                 .repeat(first, place.depth, place.in_choice, sign)?;

@@ -45,6 +45,8 @@ pub const QUERIES: &[&str] = &[
     "(module . (_) @first)",
     "(expression) @e (statement) @s (operand/register) @r",
     "(instruction (guard)? .) @c",
+    r#"(instruction "," . [(_) (opcode)+] @a) (instruction "," . (_) @a (address))"#,
+    "(loc_directive [(integer)* @c (integer)] @c)",
     "(statement (block)* @a . (_) @b) @c",
     "((comment)* @c . (instruction) @i)",
     "((label name: (_) @l) (instruction target: (_) @t) (#eq? @l @t))",

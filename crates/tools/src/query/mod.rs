@@ -103,7 +103,8 @@ impl Query {
     }
 }
 
-/// Runs one [`Query`] on text after text.
+/// Runs one [`Query`] on text after text. To set a block's shape, or to learn which functions
+/// were too complex for a fact, use [`Query::search`].
 pub struct Searcher<'q> {
     query: &'q Query,
     syntax: ptx_tree_query::Searcher<'q>,

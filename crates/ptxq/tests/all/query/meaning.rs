@@ -34,11 +34,12 @@ fn rows(query: &str, text: &str) -> Vec<String> {
 fn the_predicates_find_what_find_does() {
     let count = |words: &[&str]| {
         let outcome = ptxq(&[words, &["-c", KERNELS]].concat());
-        outcome.stdout.trim().parse::<usize>().unwrap()
+        assert!(outcome.status < 2, "{}", outcome.stderr);
+        outcome.stdout.trim().parse::<usize>().unwrap_or(0)
     };
     for (pattern, condition) in [
         ("ld.global", "width<128 and loop"),
-        ("ld,st", "sectors>=4"),
+        ("ld|st", "sectors>=4"),
         ("*", "guarded"),
     ] {
         let wanted = count(&["find", pattern, "--where", condition]);
@@ -97,7 +98,7 @@ fn feeds_follows_a_loop_back_and_enters_blocks() {
         ["add.u32 d, c, a; | @p mul.lo.u32 a, d, d;"]
     );
     let inner = "((instruction) @a (block (instruction) @b) (#feeds? @a @b))";
-    let text = "mov.u32 %r1, 1; { ret; } { neg.s32 %r2, %r3; { } abs.s32 %r2, %r1; }";
+    let text = "mov.u32 %r1, 1; { neg.s32 %r5, %r5; } { neg.s32 %r2, %r3; { } abs.s32 %r2, %r1; }";
     assert_eq!(rows(inner, text), ["mov.u32 %r1, 1; | abs.s32 %r2, %r1;"]);
 }
 
