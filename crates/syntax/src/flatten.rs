@@ -124,9 +124,7 @@ impl<A: Annotate> Flattener<'_, A> {
             }
             Kind::Error if holds_statements(node) => return Some(list),
             _ if kind.is_statement() || kind.is_trivia() => {
-                let Some(shape) =
-                    Shape::copy(cursor, self.text, &[], self.annotator)
-                else {
+                let Some(shape) = Shape::copy(cursor, self.text, &[], self.annotator) else {
                     self.skip(node.byte_range(), SyntaxErrorKind::TooDeep);
                     return None;
                 };

@@ -171,13 +171,7 @@ fn parse_batch<A: Annotate>(
         if !whole || node.byte_range() != range || node.has_error() {
             return None;
         }
-        Shape::copy(
-            &mut cursor,
-            &text,
-            &stand_ins[holes],
-            annotator,
-        )
-        .map(Arc::new)
+        Shape::copy(&mut cursor, &text, &stand_ins[holes], annotator).map(Arc::new)
     };
     places.into_iter().map(judge).collect()
 }

@@ -367,14 +367,20 @@ impl<'a> Document<'a> {
     pub fn siblings_from(&self, node: u32) -> impl Iterator<Item = u32> {
         std::iter::successors(Some(node), |&node| {
             let facts = self.facts(node);
-            facts.flags.contains(Flags::FOLLOWED).then_some(node + facts.size)
+            facts
+                .flags
+                .contains(Flags::FOLLOWED)
+                .then_some(node + facts.size)
         })
     }
 
     /// The children that its shape holds.
     pub fn children(&self, node: u32) -> impl Iterator<Item = &NodeFacts> {
         let children = (self.facts(node).size > 1).then(|| self.siblings_from(node + 1));
-        children.into_iter().flatten().map(|child| self.facts(child))
+        children
+            .into_iter()
+            .flatten()
+            .map(|child| self.facts(child))
     }
 
     #[inline]

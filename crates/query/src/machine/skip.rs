@@ -111,7 +111,9 @@ impl Machine<'_> {
             && only.depth == at.depth
         {
             let test = pattern.step(only.step).test;
-            let mut siblings = document.siblings_from(at.node).inspect(|_| self.steps_left -= 1);
+            let mut siblings = document
+                .siblings_from(at.node)
+                .inspect(|_| self.steps_left -= 1);
             let node = siblings.find(|&node| test.passes(document.facts(node)))?;
             return Some(Cursor { node, ..at });
         }

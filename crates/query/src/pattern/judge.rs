@@ -65,12 +65,19 @@ fn cannot_fail(draft: &Draft, step: usize, text: &str, whole: &Query) -> bool {
     if whole.is_pattern_guaranteed_at_step(head.start) {
         return true;
     }
-    if draft.pattern.steps[step].depth == 0 || matches!(draft.roles[step + 1], Role::End | Role::Jump) {
+    if draft.pattern.steps[step].depth == 0
+        || matches!(draft.roles[step + 1], Role::End | Role::Jump)
+    {
         return false;
     }
     let pattern = draft.pattern.span.range();
-    let (before, node, after) = (&text[pattern.start..head.start], &text[head.start..*end], &text[*end..pattern.end]);
+    let (before, node, after) = (
+        &text[pattern.start..head.start],
+        &text[head.start..*end],
+        &text[*end..pattern.end],
+    );
     let closer = if node.starts_with('(') { ")" } else { "" };
     let choice = format!("{before}[{}{closer} {node}]{after}", &text[head.clone()]);
-    Query::new(&ptx_tree_syntax::language(), &choice).is_ok_and(|query| query.is_pattern_guaranteed_at_step(before.len() + 1))
+    Query::new(&ptx_tree_syntax::language(), &choice)
+        .is_ok_and(|query| query.is_pattern_guaranteed_at_step(before.len() + 1))
 }
