@@ -120,6 +120,11 @@ for (const [host, settings] of Object.entries(hosts)) {
       await page.locator('.detected-link').first().click({modifiers: ['Control']});
       await seeTab(page, 'scale.cu');
       await page.locator('.statusbar-item', {hasText: 'Ln 3, Col 5'}).waitFor();
+      // The editor gives up on a line that takes long, as the first ones of CUDA do on a busy machine.
+      await page.locator('.editor-instance .view-line span[class^=mtk]:not(.mtk1)', {hasText: 'FENCE'}).last().waitFor();
+      await page.keyboard.press('F1');
+      await page.keyboard.type('Force Retokenize');
+      await page.locator('.quick-input-list .monaco-list-row', {hasText: 'Force Retokenize'}).click();
       await seeColour(page, 'laneid', '.u32', TYPE);
       await seeColour(page, 'membar', 'membar', OPCODE);
       await seeColour(page, 'after', 'return', CONTROL);

@@ -94,7 +94,8 @@ fn each_bad_message_gets_its_error_and_the_server_lives_on() {
 fn a_request_that_waits_for_files_always_ends() {
     let parameters =
         json!({"textDocument": {"uri": URI}, "position": {"line": 0, "character": 15}});
-    let endings: [(fn(&mut Editor), i32); 3] = [
+    type Ending = fn(&mut Editor);
+    let endings: [(Ending, i32); 3] = [
         (
             |editor| editor.notify("$/cancelRequest", json!({"id": 8})),
             -32800,
