@@ -10,15 +10,13 @@ import {CLIENT_ID, CLIENT_NAME, Session, builtFile, readBuiltFile} from './sessi
 const SERVER_PATH = 'ptx.server.path';
 /** Those with inline assembly. Their grammars are too large for the built-in server. */
 const HOST_LANGUAGES = ['cuda-cpp', 'cpp', 'c', 'python', 'rust'];
-const INLINE_FEATURES = [
-  'positionEncoding', 'textDocumentSync', 'hoverProvider', 'completionProvider', 'signatureHelpProvider', 'codeActionProvider',
-];
+const INLINE_PROVIDERS = ['hoverProvider', 'completionProvider', 'signatureHelpProvider', 'codeActionProvider'];
 
 /** Keeps the editor from offering this server as the host language's formatter, outline and so on. */
 const onlyInlineFeatures: StaticFeature = {
   preInitialize(capabilities) {
-    for (const feature of Object.keys(capabilities).filter(name => !INLINE_FEATURES.includes(name))) {
-      Reflect.deleteProperty(capabilities, feature);
+    for (const name of Object.keys(capabilities)) {
+      if (name.endsWith('Provider') && !INLINE_PROVIDERS.includes(name)) Reflect.deleteProperty(capabilities, name);
     }
   },
   getState: () => ({kind: 'static'}),

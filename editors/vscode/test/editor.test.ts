@@ -117,7 +117,8 @@ for (const [host, settings] of Object.entries(hosts)) {
       await page.locator('.statusbar-item', {hasText: 'Ln 4, Col 16'}).waitFor();
 
       await open(page, 'kernel.ptx');
-      await page.locator('.detected-link').first().click({modifiers: ['Control']});
+      // With Control held, the editor redraws the word under the pointer, which a careful click waits out.
+      await page.locator('.detected-link').first().click({modifiers: ['Control'], force: true});
       await seeTab(page, 'scale.cu');
       await page.locator('.statusbar-item', {hasText: 'Ln 3, Col 5'}).waitFor();
       // The editor gives up on a line that takes long, as the first ones of CUDA do on a busy machine.
