@@ -7,6 +7,7 @@ mod editor;
 mod hostile;
 mod inline;
 mod library;
+mod python;
 mod queries;
 mod scale;
 mod unusual;
@@ -38,6 +39,8 @@ pub enum Section {
     Lint,
     /// `check` on the inline assembly of --cutlass, beside nvcc
     Inline,
+    /// The Python package beside the command and `re`
+    Python,
     /// `diff` beside `stats`
     Diff,
     /// cuRAND as a library and as a folder of modules
@@ -68,6 +71,7 @@ impl Section {
             Self::Check => commands::check,
             Self::Lint => analysis::lint,
             Self::Inline => inline::cutlass,
+            Self::Python => python::package,
             Self::Diff => commands::diff,
             Self::Curand => curand::library_and_modules,
             Self::Folder => scale::folder,
