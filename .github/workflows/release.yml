@@ -53,10 +53,10 @@ jobs:
     strategy:
       matrix:
         include:
-          - {os: ubuntu-24.04, command: build, args: --release --locked}
-          - {os: ubuntu-24.04-arm, command: build, args: --release --locked}
-          - {os: macos-latest, command: build, args: --release --locked}
-          - {os: windows-latest, command: build, args: --release --locked}
+          - {os: ubuntu-24.04, command: build, args: --profile dist --locked}
+          - {os: ubuntu-24.04-arm, command: build, args: --profile dist --locked}
+          - {os: macos-latest, command: build, args: --profile dist --locked}
+          - {os: windows-latest, command: build, args: --profile dist --locked}
           - {os: ubuntu-24.04, command: sdist, args: ""}
     runs-on: ${{ matrix.os }}
     steps:
