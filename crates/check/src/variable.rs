@@ -83,6 +83,7 @@ pub(super) fn storage(variable: Variable<'_>, context: &mut Context<'_>) -> Resu
         return Err(undeclarable(variable, type_word, context.text(type_word)));
     };
     match ty {
+        Type::B128 if variable.dimensions().next().is_some() => {}
         Type::B128 => context.require(type_word, Feature::B128Variable),
         Type::F16x2 => context.require(type_word, Feature::F16x2Variable),
         _ if is_opaque(variable) => context.require(type_word, Feature::OpaqueVariable),

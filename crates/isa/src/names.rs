@@ -97,10 +97,8 @@ impl Type {
     }
 
     pub(crate) fn with_bits(self, bits: u32) -> Option<Self> {
-        Self::ALL
-            .iter()
-            .copied()
-            .find(|ty| ty.class() == self.class() && ty.bits() == bits)
+        let mut all = std::iter::once(self).chain(Self::ALL.iter().copied());
+        all.find(|ty| ty.class() == self.class() && ty.bits() == bits)
     }
 }
 

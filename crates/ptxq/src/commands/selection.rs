@@ -28,6 +28,10 @@ struct Seen {
 }
 
 impl Selection {
+    pub fn is_given(&self) -> bool {
+        !self.kernels.is_empty()
+    }
+
     /// The selected functions in source order, or nothing without `--kernel`.
     pub fn functions<'m>(&self, module: &'m Module<'m>) -> Option<Vec<Function<'m>>> {
         self.with_callees(

@@ -28,6 +28,8 @@ pub struct MatchWriter<'m> {
 struct ShapeText {
     /// From the key `opcode` to the key `width`.
     keys: Vec<u8>,
+    /// Whether the value of `width` is among them.
+    has_width: Option<bool>,
     /// For each operand, from the brace to the key `kind`.
     operands: Vec<Vec<u8>>,
 }
@@ -55,8 +57,16 @@ impl<'m> MatchWriter<'m> {
             out.raw(br#","space":"#);
             out.value(&instruction.space_name());
             out.raw(br#","width":"#);
+            if instruction.width_is_fixed() {
+                out.value(&instruction.width());
+            }
         });
-        out.value(&instruction.width());
+        if !*shape
+            .has_width
+            .get_or_insert_with(|| instruction.width_is_fixed())
+        {
+            out.value(&instruction.width());
+        }
 
         out.raw(br#","guard":"#);
         out.value(&instruction.guard().map(|guard| {

@@ -43,8 +43,8 @@ type Traits = BTreeMap<Topic, Vec<String>>;
 
 /// The changes in signature, accesses, tensor-core instructions, barriers, declared memory, loop
 /// sizes and live registers.
-pub(super) fn between(old: Function<'_>, new: Function<'_>) -> Vec<Cause> {
-    let (old, new) = (traits(old), traits(new));
+pub(super) fn between(old: Function<'_>, new: Function<'_>, same_flow: bool) -> Vec<Cause> {
+    let [old, new] = [old, new].map(|function| traits(function, same_flow));
     let topics = std::collections::BTreeSet::from_iter(old.keys().chain(new.keys()));
     let only = |topic: &Topic, own: &Traits, other: &Traits| {
         let has = |word: &&String| other.get(topic).is_some_and(|all| all.contains(word));
@@ -87,7 +87,7 @@ impl Topic {
     }
 }
 
-fn traits(function: Function<'_>) -> Traits {
+fn traits(function: Function<'_>, same_flow: bool) -> Traits {
     let mut traits = Traits::new();
     let mut add = |topic, text: String| {
         if !text.is_empty() {
@@ -120,6 +120,9 @@ fn traits(function: Function<'_>) -> Traits {
                 String::new()
             },
         );
+    }
+    if same_flow {
+        return traits;
     }
     let data = DataFlow::of(function).ok();
     match &data {

@@ -6,6 +6,7 @@ use super::pairing::Pairing;
 use super::{Difference, Line, Side, Subject, spelling};
 use foldhash::HashMap;
 use ptx_tree_records::{Declaration, Function, Module, Variable};
+use ptx_tree_syntax::Kind;
 use std::collections::BTreeMap;
 
 /// How to compare.
@@ -110,7 +111,15 @@ impl<'m> Comparison<'m> {
             Version(self.new.module, &now),
         );
         let hunks = hunks::of_code(was, now, self.options);
+        let is_retyped = || {
+            hunks
+                .iter()
+                .flatten()
+                .any(|it| it.item.kind() == Kind::VariableDeclaration)
+        };
+        let same_flow = was.1.has_flow_of(now.1) && !is_retyped();
         (!hunks.is_empty()).then(|| Difference {
+            same_flow,
             old_name: Some(old.name()).filter(|&name| name != new.name()),
             instructions: (old.instructions().count(), new.instructions().count()),
             mnemonics: self.mnemonics(old, new),

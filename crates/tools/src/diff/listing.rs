@@ -52,6 +52,21 @@ impl<'m> Listing<'m> {
         &self.slots[start as usize..end as usize]
     }
 
+    /// Whether each line reads and writes the same locals in both, whatever it does with them.
+    pub(super) fn has_flow_of(&self, other: &Self) -> bool {
+        let places = |line: &Line| line.slots;
+        let local = |slot: &Slot| (slot.local, slot.kind);
+        self.lines
+            .iter()
+            .map(places)
+            .eq(other.lines.iter().map(places))
+            && self
+                .slots
+                .iter()
+                .map(local)
+                .eq(other.slots.iter().map(local))
+    }
+
     /// Lines that have no local names.
     pub(super) fn of_texts(texts: impl Iterator<Item: AsRef<[u8]>>) -> Self {
         let line = |text| Line {

@@ -55,6 +55,8 @@ pub struct Difference<'m> {
     /// Runs of changed lines and their context. An added or removed function has none.
     pub hunks: Vec<Vec<Line<'m>>>,
     functions: Option<(Function<'m>, Function<'m>)>,
+    /// Whether values flow as before, so that loops and live registers need no analysis.
+    same_flow: bool,
 }
 
 /// What a [`Difference`] is about.
@@ -123,7 +125,9 @@ impl<'m> Difference<'m> {
     /// For a function in both modules: what has changed in its signature, accesses, tensor-core
     /// instructions, barriers, memory, loops and live registers. This analyses both versions.
     pub fn causes(&self) -> Vec<Cause> {
-        (self.functions).map_or(Vec::new(), |(old, new)| causes::between(old, new))
+        (self.functions).map_or(Vec::new(), |(old, new)| {
+            causes::between(old, new, self.same_flow)
+        })
     }
 
     /// Stands for a whole module that only one side has.
@@ -141,6 +145,7 @@ impl<'m> Difference<'m> {
             mnemonics: BTreeMap::new(),
             hunks: Vec::new(),
             functions: None,
+            same_flow: false,
         }
     }
 }

@@ -21,11 +21,19 @@ impl Fitter<'_> {
             ));
         }
         let (mut previous, mut whole) = (None::<Type>, None);
-        let (mut sinks, mut first_constant) = (0, None);
+        let (mut sinks, mut first_constant, mut written_variable) = (0, None, None);
         for position in at + 1..=at + usize::from(length) {
             let here = |flaw| (flaw, position);
             let ty = match self.at(position) {
                 Operand::Unknown => return Ok(()),
+                // This is only a warning, so the variable's type is still judged.
+                Operand::Name(Name {
+                    symbol: Symbol::Variable(it),
+                    ..
+                }) if value.is_written && !it.is_array => {
+                    written_variable.get_or_insert(position);
+                    it.ty
+                }
                 Operand::Name(name) => self.element(value, name).map_err(here)?,
                 Operand::Sink if value.is_written && value.has(Flags::SINK) => {
                     sinks += 1;
@@ -50,6 +58,7 @@ impl Fitter<'_> {
         if let Some((ty, position)) = whole {
             require(takes_elements(value, ty), Flaw::Type).map_err(|flaw| (flaw, position))?;
         }
+        written_variable.map_or(Ok(()), |position| Err((Flaw::WrittenVariable, position)))?;
         first_constant.map_or(Ok(()), |first| {
             self.constant_elements(
                 value,
@@ -88,9 +97,6 @@ impl Fitter<'_> {
         )?;
         let (ty, is_vector) = match name.symbol {
             Symbol::Register { ty, lanes } => (ty, lanes > 1),
-            Symbol::Variable(it) if value.is_written && !it.is_array => {
-                return Err(Flaw::WrittenVariable);
-            }
             _ if value.is_written => return Err(Flaw::NotWritable),
             Symbol::Special(special) => {
                 self.is_available(&special.row().needs)?;

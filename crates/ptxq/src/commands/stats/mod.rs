@@ -27,6 +27,10 @@ pub struct Args {
     /// List each module's functions by this figure, the worst first
     #[arg(long, value_name = "FIGURE")]
     sort: Option<Figure>,
+    /// Also work out live registers and occupancy, which takes about three times as long; implied
+    /// by --kernel, --json and the options that bear on them
+    #[arg(short, long, conflicts_with = "short")]
+    registers: bool,
     /// The shape of a block, for occupancy
     #[arg(long, value_name = "X[,Y[,Z]]")]
     block: Option<ptx_tree::BlockShape>,
@@ -101,7 +105,8 @@ impl Args {
             only: (!self.filters.is_empty()).then_some(&search),
             mnemonics: self.by == Grouping::Mnemonic,
             lines: self.by.inlined(),
-            counts_only: self.short && columns.iter().all(|figure| figure.is_a_count()),
+            counts_only: !self.asks_for_registers()
+                && columns.iter().all(|figure| figure.is_a_count()),
         };
         let run = self
             .inputs
@@ -126,6 +131,11 @@ impl Args {
         self.selection.finish()?;
         (run.results.iter().flatten()).for_each(|warning| output::complain(warning));
         Ok(run.status(|_| true))
+    }
+
+    fn asks_for_registers(&self) -> bool {
+        let has_launch = self.block.is_some() || self.dynamic_shared > 0;
+        !self.short && (self.registers || self.json || has_launch || self.selection.is_given())
     }
 
     fn print(
