@@ -81,8 +81,8 @@ pub(crate) fn gather<'m>(module: &'m Module<'m>, options: &Options, findings: &m
             .then(|| module.function_at(it.span.start))?
             .map(Cause::Undeclared)
     };
-    let ways: [&dyn Fn(&Finding) -> Option<Cause<'m>>; 4] =
-        [&elsewhere, &statement, &message, &function];
+    type Way<'a, 'm> = &'a dyn Fn(&Finding) -> Option<Cause<'m>>;
+    let ways: [Way<'_, 'm>; 4] = [&elsewhere, &statement, &message, &function];
     for cause_of in ways {
         let mut groups: HashMap<_, Vec<Finding>> = HashMap::default();
         for finding in std::mem::take(findings) {

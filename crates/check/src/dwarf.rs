@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use gimli::{DebugAbbrev, DebugInfo, LittleEndian};
 use ptx_tree_records::{Datum, Directive, DirectiveKind, Label, Module};
 use ptx_tree_syntax::Kind;
+use std::collections::hash_map::Entry;
 
 /// The bytes of the sections of one name. An address outside them counts as zero.
 struct Contents {
@@ -93,10 +94,11 @@ fn read(info: &[u8], abbreviations: &[u8], offset: &mut usize) -> gimli::Result<
     let mut tables = HashMap::default();
     while let Some(unit) = units.next()? {
         let (start, key) = (*offset, unit.debug_abbrev_offset());
-        if !tables.contains_key(&key) {
-            tables.insert(key, unit.abbreviations(&abbreviations)?);
-        }
-        let mut entries = unit.entries_raw(&tables[&key], None)?;
+        let table = match tables.entry(key) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(unit.abbreviations(&abbreviations)?),
+        };
+        let mut entries = unit.entries_raw(table, None)?;
         while !entries.is_empty() {
             *offset = start + entries.next_offset().0;
             if let Some(abbreviation) = entries.read_abbreviation()? {

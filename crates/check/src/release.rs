@@ -12,9 +12,11 @@ pub struct Release {
     newest_ptx: Version,
 }
 
+type MajorMinor = (u8, u8);
+
 /// Each release, then its PTX version. There was no toolkit 12.7.
 #[rustfmt::skip]
-const RELEASES: &[((u8, u8), (u8, u8))] = &[
+const RELEASES: &[(MajorMinor, MajorMinor)] = &[
     ((1, 0), (1, 0)), ((1, 1), (1, 1)), ((2, 0), (1, 2)), ((2, 1), (1, 3)), ((2, 2), (1, 4)),
     ((3, 0), (2, 0)), ((3, 1), (2, 1)), ((3, 2), (2, 2)), ((4, 0), (2, 3)), ((4, 1), (3, 0)),
     ((4, 2), (3, 0)), ((5, 0), (3, 1)), ((5, 5), (3, 2)), ((6, 0), (4, 0)), ((6, 5), (4, 1)),

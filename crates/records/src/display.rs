@@ -393,7 +393,7 @@ display! {
     Block<'_>, |block, f| write_items(f, block.module, block.braces.open..block.braces.close + 1);
     Module<'_>, |module, f| {
         write_items(f, module, 0..module.tree.len())?;
-        f.write_str(if module.tree.len() > 0 { "\n" } else { "" })
+        f.write_str(if module.tree.is_empty() { "" } else { "\n" })
     };
     Statement<'_>, |statement, f| match statement {
         Statement::Instruction(instruction) => instruction.fmt(f),

@@ -11,8 +11,10 @@ const REGISTER_UNIT: u32 = 256;
 const SCHEDULERS: u32 = 4;
 
 /// The targets' numbers, then a multiprocessor's warps, blocks, barriers and KiB of shared memory.
+type Row = (&'static [u16], u32, u32, Option<u32>, u64);
+
 #[rustfmt::skip]
-const MULTIPROCESSORS: [(&[u16], u32, u32, Option<u32>, u64); 13] = [
+const MULTIPROCESSORS: [Row; 13] = [
     (&[30, 35], 64, 16, None, 48),
     (&[50, 53, 60, 62], 64, 32, None, 64),
     (&[52, 61, 70, 72], 64, 32, None, 96),
