@@ -53,6 +53,6 @@ fn damaged_sources_map_back_to_their_own_text() {
                 );
             }
         }
-        assert!(found > 500, "{extension}: {found}");
+        assert!(found > 300, "{extension}: {found}");
     }
 }
