@@ -216,19 +216,25 @@ impl Document {
     }
 
     /// Those of the function at `item`, or all.
-    fn instructions(this: &Bound<'_, Self>, item: Option<u32>) -> PyResult<Vec<Instruction>> {
+    fn instructions<'py>(
+        this: &Bound<'py, Self>,
+        item: Option<u32>,
+    ) -> PyResult<Vec<Bound<'py, Instruction>>> {
         let document = this.get();
         let index = |it: ptx_tree::Instruction<'_>| it.item().index;
         let items = match item {
             Some(item) => document.function(item)?.instructions().map(index).collect(),
             None => document.module.instructions().map(index).collect(),
         };
-        Ok(Instructions { items, block: None }.of(this))
+        Instructions { items, block: None }.of(this)
     }
 
-    fn find(this: &Bound<'_, Self>, search: crate::search::Find) -> PyResult<Vec<Instruction>> {
+    fn find<'py>(
+        this: &Bound<'py, Self>,
+        search: crate::search::Find,
+    ) -> PyResult<Vec<Bound<'py, Instruction>>> {
         let document = this.get();
-        Ok(released(this.py(), || search.run(document))?.of(this))
+        released(this.py(), || search.run(document))?.of(this)
     }
 
     fn query(&self, py: Python<'_>, source: &str, block: Option<&str>) -> PyResult<String> {

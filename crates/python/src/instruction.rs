@@ -26,15 +26,26 @@ struct Shared {
 }
 
 impl Instructions {
-    pub fn of(self, document: &Bound<'_, Document>) -> Vec<Instruction> {
+    pub fn of<'py>(
+        self,
+        document: &Bound<'py, Document>,
+    ) -> PyResult<Vec<Bound<'py, Instruction>>> {
         let shared = Arc::new(Shared {
             document: document.clone().unbind(),
             found: self,
             facts: Mutex::default(),
         });
-        let instruction = |&item| Instruction {
-            shared: Arc::clone(&shared),
-            item,
+        let instruction = |&item| {
+            let shared = Arc::clone(&shared);
+            let object = Bound::new(document.py(), Instruction { shared, item })?;
+            // An instruction is in no cycle, and the collector's visits would double a loop's time.
+            // SAFETY: the object is alive and ours, and only a tracked one is untracked.
+            unsafe {
+                if pyo3::ffi::PyObject_GC_IsTracked(object.as_ptr()) == 1 {
+                    pyo3::ffi::PyObject_GC_UnTrack(object.as_ptr().cast());
+                }
+            }
+            Ok(object)
         };
         shared.found.items.iter().map(instruction).collect()
     }

@@ -146,7 +146,7 @@ impl<'m> Instruction<'m> {
     }
 
     /// Its syntax node.
-    #[inline]
+    #[inline(always)]
     pub fn syntax(self) -> Node<'m> {
         self.item.node()
     }

@@ -22,7 +22,7 @@ impl<'m> Item<'m> {
     }
 
     /// Its syntax node.
-    #[inline]
+    #[inline(always)]
     pub fn node(self) -> Node<'m> {
         self.module.tree.node(&self.module.text, self.index)
     }

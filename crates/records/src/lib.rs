@@ -75,7 +75,7 @@ macro_rules! spanned {
     ($($record:ident),*) => {$(
         impl<'m> $record<'m> {
             /// Where it stands in the module's text.
-            #[inline]
+            #[inline(always)]
             pub fn span(self) -> crate::Span {
                 self.syntax().span()
             }

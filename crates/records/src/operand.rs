@@ -139,13 +139,13 @@ impl<'m> Operand<'m> {
     }
 
     /// Its syntax node.
-    #[inline]
+    #[inline(always)]
     pub fn syntax(self) -> Node<'m> {
         self.item.node().at(self.node)
     }
 
     /// What it is.
-    #[inline]
+    #[inline(always)]
     pub fn kind(self) -> OperandKind<'m> {
         let node = self.syntax();
         if node.kind() == Kind::Register && !self.item.module.has_percent_symbols() {

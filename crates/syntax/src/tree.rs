@@ -132,7 +132,7 @@ impl<N> Tree<N> {
     }
 
     /// An item's syntax, given the text that was parsed.
-    #[inline]
+    #[inline(always)]
     pub fn node<'a>(&'a self, text: &'a str, item: u32) -> Node<'a> {
         let layout = self.layout(item);
         let nodes = &self.shapes[layout.shape as usize].nodes;
