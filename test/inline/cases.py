@@ -3,6 +3,7 @@
 import triton
 import triton.language as tl
 from triton.language import inline_asm_elementwise as ptx
+
 F32 = tl.float32
 SUFFIX = tl.constexpr("f32")
 
@@ -106,7 +107,7 @@ def guarded(x):
 
 @triton.jit
 def without_a_hole(x):
-    return ptx(f"{{ neg.f32 $0, $1; }}", "=f,f", [x], F32, True, 1)
+    return ptx(f"{{ neg.f32 $0, $1; }}", "=f,f", [x], F32, True, 1)  # noqa: F541
 
 
 @triton.jit

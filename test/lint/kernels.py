@@ -38,7 +38,7 @@ def ring_sum(out, ring, n, FIXED: tl.constexpr):
 
 def main(name: str, state: str) -> None:
     kernel = globals()[name]
-    signature = dict(zip(kernel.arg_names, ["*fp32", "*fp32", "i32", "constexpr"]))
+    signature = dict(zip(kernel.arg_names, ["*fp32", "*fp32", "i32", "constexpr"], strict=True))
     aligned = {(index,): [["tt.divisibility", 16]] for index in range(2)}
     source = ASTSource(kernel, signature, {"FIXED": state == "after"}, aligned)
     print(triton.compile(source, target=GPUTarget("cuda", 80, 32)).asm["ptx"])
