@@ -3,7 +3,7 @@
 use crate::call::{DamageError, UnreadError, error, json, released};
 use crate::instruction::{Instruction, Instructions};
 use ptx_tree::container::Container;
-use ptx_tree::{ByShape, Function, Locator, Module, Position, Selector, Source, Statement, check};
+use ptx_tree::{ByShape, Function, Locator, Module, Position, Selector, Source, check};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use std::borrow::Cow;
@@ -135,10 +135,7 @@ fn damage(module: &Module<'_>, is_hidden: bool) -> Option<String> {
     if is_hidden {
         return Some(": lines end in CR alone, so a `//` comment hides all after it".into());
     }
-    let is_empty = module
-        .statements()
-        .all(|it| matches!(it, Statement::Trivia(_)));
-    is_empty.then(|| ": there is no PTX".into())
+    module.is_blank().then(|| ": there is no PTX".into())
 }
 
 impl Document {

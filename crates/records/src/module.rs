@@ -86,6 +86,12 @@ impl<'a> Module<'a> {
         self.statements_in(0..self.tree.len())
     }
 
+    /// Whether it holds nothing but comments, so that a test of it would prove nothing.
+    pub fn is_blank(&self) -> bool {
+        self.statements()
+            .all(|it| matches!(it, Statement::Trivia(_)))
+    }
+
     /// The statements at every depth. A function, section or block comes before its contents.
     pub fn all_statements(&self) -> impl Iterator<Item = Statement<'_>> + Clone {
         self.all_items().filter_map(Statement::of)

@@ -57,7 +57,7 @@ impl Args {
         let idle_rules = Mutex::new(Vec::from_iter(config.rules().map(|(id, ..)| id)));
         let judge = |parser: &mut Parser, input: &Input<'_>, out: &mut Output<'_>| {
             let module = input.parse(parser, out);
-            anyhow::ensure!(module.statements().any(is_ptx), "there is no PTX to judge");
+            anyhow::ensure!(!module.is_blank(), "there is no PTX to judge");
             let functions = self.selection.functions(&module);
             let functions = functions.unwrap_or_else(|| module.functions().collect());
             let mut outcome = lint::lint_functions(&module, functions, &config);
@@ -80,10 +80,6 @@ impl Args {
         }
         Ok(printer.finish(&run, global)?)
     }
-}
-
-fn is_ptx(statement: ptx_tree::Statement<'_>) -> bool {
-    !matches!(statement, ptx_tree::Statement::Trivia(_))
 }
 
 pub fn report_skipped(all: &[Skipped], input: &Input<'_>, out: &mut Output<'_>) {

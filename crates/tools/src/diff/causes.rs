@@ -1,10 +1,11 @@
 //! The few changes that explain why a function's code differs.
 
+use crate::stats;
 use ptx_isa_table::StateSpace;
 use ptx_isa_table::effect::{Direction, Memory};
 use ptx_tree_analysis::data::{DataFlow, Liveness};
 use ptx_tree_analysis::flow::ControlFlow;
-use ptx_tree_records::{Function, Instruction, Parameter, Statement};
+use ptx_tree_records::{Function, Instruction, Parameter};
 use std::collections::BTreeMap;
 
 /// How many loops' sizes are listed, the largest first.
@@ -206,23 +207,8 @@ fn counts(function: Function<'_>) -> BTreeMap<(Topic, String), usize> {
 }
 
 fn declared_bytes(function: Function<'_>, space: StateSpace) -> u64 {
-    let statements = function
-        .body()
-        .into_iter()
-        .flat_map(|body| body.all_statements());
-    let declared = statements.filter_map(|statement| match statement {
-        Statement::Variables(variables) => Some(variables.iter()),
-        _ => None,
-    });
-    let sizes = declared
-        .flatten()
-        .filter(|it| it.space() == Some(space))
-        .map(|it| {
-            it.size()
-                .unwrap_or(0)
-                .saturating_mul(it.count().unwrap_or(1))
-        });
-    sizes.fold(0, u64::saturating_add)
+    let variables = stats::declared(function).filter(|it| it.space() == Some(space));
+    variables.map(stats::bytes).fold(0, u64::saturating_add)
 }
 
 /// The instructions in each loop, those of inner loops included.

@@ -174,7 +174,7 @@ impl<'m> Counter<'m> {
 }
 
 /// The variables that a function's body declares, at any depth.
-fn declared(function: Function<'_>) -> impl Iterator<Item = Variable<'_>> {
+pub(crate) fn declared(function: Function<'_>) -> impl Iterator<Item = Variable<'_>> {
     let item = function.item();
     (item.module.items(item.extent()))
         .filter(|item| item.kind() == Kind::VariableDeclaration)
@@ -185,7 +185,7 @@ fn members(variable: Variable<'_>) -> u64 {
     variable.count().unwrap_or(1)
 }
 
-fn bytes(variable: Variable<'_>) -> u64 {
+pub(crate) fn bytes(variable: Variable<'_>) -> u64 {
     (variable.size().unwrap_or(0)).saturating_mul(members(variable))
 }
 

@@ -16,7 +16,7 @@ use lines::{MatchPrinter, Notes};
 use ptx_tree::facts::Facts;
 use ptx_tree::find::{Counts, Expected, Filter, Found, Matches, Pattern, Search, Survey};
 use ptx_tree::rewrite::ModifierChange;
-use ptx_tree::{BlockShape, Function, Instruction, Module, Parser, Statement};
+use ptx_tree::{BlockShape, Function, Instruction, Module, Parser};
 use std::io;
 
 #[derive(clap::Args)]
@@ -113,9 +113,7 @@ impl Args {
         input: &'m Input<'m>,
         out: &mut Output<'_>,
     ) -> anyhow::Result<Outcome> {
-        let is_empty = module
-            .statements()
-            .all(|it| matches!(it, Statement::Trivia(_)));
+        let is_empty = module.is_blank();
         anyhow::ensure!(
             self.expect.is_none() || input.host.is_some() || !is_empty,
             "there is no PTX to test"
