@@ -1,62 +1,65 @@
-//! The hosts' tree-sitter grammars and queries.
+//! The hosts' tree-sitter grammars, and walking their trees.
 
-use crate::{Assembly, Function, Language, MappedText, Obstacle, Unread};
+use crate::{Assembly, Function, Language, Obstacle};
 use ptx_tree_syntax::{Budget, Span, parse_within};
-use tree_sitter::{Node, Parser, Query, QueryCursor, StreamingIterator, Tree};
+use tree_sitter::{Node, Parser, Tree, TreeCursor};
 
-pub(crate) struct Grammar(Parser);
-
-fn grammar_of(language: Language) -> tree_sitter::Language {
-    match language {
-        Language::Cpp => tree_sitter_cpp::LANGUAGE.into(),
-        Language::Python => tree_sitter_python::LANGUAGE.into(),
-        Language::Rust => tree_sitter_rust::LANGUAGE.into(),
-    }
+/// A parser for the excerpts of one source, which share a budget for error recovery.
+pub(crate) struct Grammar {
+    parser: Parser,
+    budget: Budget,
+    pub has_given_up: bool,
 }
 
 impl Grammar {
     pub fn new(language: Language) -> Self {
+        let grammar = match language {
+            Language::Cpp => tree_sitter_cpp::LANGUAGE,
+            Language::Python => tree_sitter_python::LANGUAGE,
+            Language::Rust => tree_sitter_rust::LANGUAGE,
+        };
         let mut parser = Parser::new();
-        (parser.set_language(&grammar_of(language)))
-            .expect("the grammar's ABI suits the linked runtime");
-        Self(parser)
+        (parser.set_language(&grammar.into())).expect("the grammar's ABI suits the linked runtime");
+        Self {
+            parser,
+            budget: Budget::default(),
+            has_given_up: false,
+        }
     }
 
     /// Nothing if error recovery would take too long.
     pub fn parse(&mut self, text: &str) -> Option<Tree> {
-        parse_within(&mut self.0, text.as_bytes(), &mut Budget::default()).ok()
+        let tree = parse_within(&mut self.parser, text.as_bytes(), &mut self.budget).ok();
+        self.has_given_up |= tree.is_none();
+        tree
     }
 }
 
-pub(crate) fn query(language: Language, source: &str) -> Query {
-    Query::new(&grammar_of(language), source).expect("the query suits the grammar")
-}
-
-/// The captures of each match, by name.
-pub(crate) fn for_each_match<'t>(
-    query: &Query,
+/// Visits the nodes in source order. `enter` gets the state of a node's parent and gives the
+/// node's own, or nothing to pass over its children.
+///
+/// Asking tree-sitter for a node's parent or siblings instead would search from the root each time.
+pub(crate) fn walk<'t, S>(
     tree: &'t Tree,
-    source: &str,
-    mut each: impl FnMut(&[(&str, Node<'t>)]),
+    outside: S,
+    mut enter: impl FnMut(&TreeCursor<'t>, &mut S) -> Option<S>,
 ) {
-    let (mut cursor, mut named) = (QueryCursor::new(), Vec::new());
-    let mut matches = cursor.matches(query, tree.root_node(), source.as_bytes());
-    while let Some(found) = matches.next() {
-        let captures = found.captures().iter();
-        named.clear();
-        named.extend(captures.map(|it| (query.capture_names()[it.index as usize], it.node)));
-        each(&named);
+    let (mut cursor, mut states) = (tree.walk(), vec![outside]);
+    while let Some(parent) = states.last_mut() {
+        if let Some(own) = enter(&cursor, parent)
+            && cursor.goto_first_child()
+        {
+            states.push(own);
+            continue;
+        }
+        while !cursor.goto_next_sibling() && states.pop().is_some() {
+            cursor.goto_parent();
+        }
     }
 }
 
 pub(crate) fn span(node: Node<'_>) -> Span {
     node.byte_range().into()
-}
-
-/// The nodes around `node`, from the outermost in.
-pub(crate) fn ancestors<'t>(tree: &'t Tree, node: Node<'t>) -> Vec<Node<'t>> {
-    let inner = |outer: &Node<'t>| outer.child_with_descendant(node).filter(|it| *it != node);
-    std::iter::successors(Some(tree.root_node()), inner).collect()
 }
 
 /// The children of `node`, without comments.
@@ -71,29 +74,9 @@ impl Assembly<'_> {
     pub(crate) fn parse_whole(&mut self) -> Option<Tree> {
         let tree = Grammar::new(self.language).parse(self.source);
         if tree.is_none() {
-            self.add_unread(
-                Span::default(),
-                Obstacle::UnknownForm,
-                None,
-                MappedText::default(),
-            );
+            self.pass_over(Span::default(), Obstacle::UnknownForm);
         }
         tree
-    }
-
-    pub(crate) fn add_unread(
-        &mut self,
-        span: Span,
-        obstacle: Obstacle,
-        function: Option<usize>,
-        known: MappedText,
-    ) {
-        self.unread.push(Unread {
-            span,
-            obstacle,
-            function,
-            known,
-        });
     }
 
     /// The index of the function that `definition` defines. Its statements must come in a row.

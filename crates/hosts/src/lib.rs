@@ -11,6 +11,7 @@
 //! assert_eq!(&source[ptx.host_span((12..19).into()).range()], "%%laneid");
 //! ```
 
+mod allowance;
 mod constraint;
 mod cpp;
 mod dialect;
@@ -28,6 +29,7 @@ pub use gather::Braces;
 pub use mapped::MappedText;
 pub use statement::{Function, GuardId, Mistake, Obstacle, Statement, Unread, Use, Variant};
 
+use allowance::Allowance;
 use foldhash::{HashMap, HashSet};
 use ptx_isa_table::Target;
 use ptx_tree_syntax::Span;
@@ -80,6 +82,10 @@ pub struct Assembly<'a> {
 impl<'a> Assembly<'a> {
     /// Reads `source`. One without the letters `asm` is not parsed.
     pub fn find(source: &'a str, language: Language) -> Self {
+        Self::find_within(source, language, &Allowance::for_source(source))
+    }
+
+    fn find_within(source: &'a str, language: Language, allowance: &Allowance) -> Self {
         let mut assembly = Self {
             source,
             language,
@@ -92,13 +98,35 @@ impl<'a> Assembly<'a> {
         };
         let has = |word: &str| memchr::memmem::find(source.as_bytes(), word.as_bytes()).is_some();
         match language {
-            Language::Cpp if has("asm") => cpp::find(&mut assembly),
-            Language::Python if python::CLUES.into_iter().any(has) => python::find(&mut assembly),
-            Language::Rust if has("asm!") => rust::find(&mut assembly),
+            Language::Cpp if has("asm") => cpp::find(&mut assembly, allowance),
+            Language::Python if python::CLUES.into_iter().any(has) => {
+                python::find(&mut assembly, allowance)
+            }
+            Language::Rust if has("asm!") => rust::find(&mut assembly, allowance),
             _ => {}
         }
         assembly.unread.sort_by_key(|unread| unread.span);
         assembly
+    }
+
+    fn add_unread(
+        &mut self,
+        span: Span,
+        obstacle: Obstacle,
+        function: Option<usize>,
+        known: MappedText,
+    ) {
+        self.unread.push(Unread {
+            span,
+            obstacle,
+            function,
+            known,
+        });
+    }
+
+    /// Counts a statement of which nothing is known.
+    fn pass_over(&mut self, span: Span, obstacle: Obstacle) {
+        self.add_unread(span, obstacle, None, MappedText::default());
     }
 
     /// The source text at `span`.

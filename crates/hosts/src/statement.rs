@@ -84,7 +84,7 @@ pub struct Mistake {
     pub span: Span,
     /// What is wrong, in lower case with no full stop.
     pub message: String,
-    /// How to mend it.
+    /// How to fix it.
     pub help: String,
 }
 
@@ -139,6 +139,8 @@ pub enum Obstacle {
     TooManyBranches,
     /// It is C++ within a Python string.
     InString,
+    /// The file has used up the work that its size allows, as by expanding a large macro many times.
+    TooMuchWork,
 }
 
 impl fmt::Display for Obstacle {
@@ -149,6 +151,7 @@ impl fmt::Display for Obstacle {
             Self::UnknownForm => "in an unknown form",
             Self::TooManyBranches => "with too many `#if` branches",
             Self::InString => "inside a string",
+            Self::TooMuchWork => "past the limit on work",
         })
     }
 }

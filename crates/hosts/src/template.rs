@@ -6,6 +6,9 @@ use ptx_tree_syntax::Span;
 use std::borrow::Cow;
 use std::ops::Range;
 
+/// No one reads more of one template's mistakes.
+const MOST_MISTAKES: usize = 100;
+
 /// A template with what it is given.
 #[derive(Default)]
 pub(crate) struct Template<'a> {
@@ -225,7 +228,7 @@ impl<'a> Reader<'a> {
         const LISTED: usize = 6;
         let count = self.operands.len();
         let number = number.unwrap_or(count);
-        if number >= count {
+        if number >= count && self.mistakes.len() < MOST_MISTAKES {
             let constraints = self.operands.iter().take(LISTED);
             let list = constraints.map(|it| format!("`{}`", &self.source[it.constraint.range()]));
             let more = if count > LISTED { ", …" } else { "" };
@@ -246,8 +249,10 @@ impl<'a> Reader<'a> {
     }
 
     fn refuse(&mut self, range: Range<usize>, message: impl Into<String>, help: impl Into<String>) {
-        let span = self.template.host_span(range.into());
-        self.mistakes.push(Mistake::new(span, message, help));
+        if self.mistakes.len() < MOST_MISTAKES {
+            let span = self.template.host_span(range.into());
+            self.mistakes.push(Mistake::new(span, message, help));
+        }
     }
 }
 

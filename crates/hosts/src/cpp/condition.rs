@@ -5,9 +5,6 @@ use crate::{Language, literal};
 use ptx_isa_table::Target;
 use tree_sitter::Node;
 
-/// Longer conditions are taken as unknown, which bounds the recursion.
-const LONGEST: usize = 1000;
-
 /// What nvcc defines in its pass over device code, on a 64-bit system.
 const DEFINED: [&str; 5] = [
     "__CUDA_ARCH__",
@@ -30,17 +27,13 @@ pub(crate) enum Condition {
 
 impl Condition {
     pub fn parse(condition: &str, grammar: &mut Grammar) -> Self {
-        let text = Some(format!("#if {condition}\n#endif\n")).filter(|it| it.len() < LONGEST);
-        let read = text.and_then(|text| {
-            let tree = grammar
-                .parse(&text)
-                .filter(|tree| !tree.root_node().has_error())?;
-            Self::of(
-                tree.root_node()
-                    .child(0)?
-                    .child_by_field_name("condition")?,
-                &text,
-            )
+        let text = format!("#if {condition}\n#endif\n");
+        let tree = grammar
+            .parse(&text)
+            .filter(|it| !it.root_node().has_error());
+        let read = tree.and_then(|tree| {
+            let directive = tree.root_node().child(0)?;
+            Self::of(directive.child_by_field_name("condition")?, &text)
         });
         read.unwrap_or(Self::Unknown)
     }

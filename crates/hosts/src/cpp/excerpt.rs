@@ -37,7 +37,11 @@ pub(super) fn all(outline: &Outline<'_>, site: &Site) -> Vec<Excerpt> {
     }];
     let mut done = Vec::new();
     while let Some(mut way) = pending.pop().filter(|_| done.len() <= MOST_WAYS) {
-        match way.advance(outline) {
+        let step = way.advance(outline);
+        if outline.allowance.is_spent() {
+            break;
+        }
+        match step {
             Step::Ended => done.push(way.excerpt),
             Step::NoStatement => {}
             Step::Fork(conditional) => {
@@ -72,18 +76,29 @@ impl Way<'_> {
         let guards = &outline.preprocessor.guards;
         let taken = self.excerpt.branches.iter().chain(&site.guard);
         let mut known = taken.flat_map(|&id| Guard::chain(guards, id));
+        // A way that is allowed is copied.
+        outline.allowance.spend(self.excerpt.tokens.len());
         let contradicts = |old: &Guard| {
-            Guard::chain(guards, branch)
-                .any(|new| old.condition == new.condition && old.holds != new.holds)
+            Guard::chain(guards, branch).any(|new| {
+                outline.allowance.spend(1).is_none()
+                    || old.condition == new.condition && old.holds != new.holds
+            })
         };
-        !guards[branch.0].is_dead && !known.any(contradicts)
+        outline.allowance.spend(1).is_some() && !guards[branch.0].is_dead && !known.any(contradicts)
+    }
+
+    fn next_token(&mut self, outline: &Outline<'_>) -> Option<Token> {
+        let start = self.lexer.at;
+        let token = self.lexer.next();
+        outline.allowance.spend(self.lexer.at - start)?;
+        token
     }
 
     /// Reads on to the closing parenthesis or, in a statement that is still being typed, as far
     /// as it can reach.
     fn advance(&mut self, outline: &Outline<'_>) -> Step {
         let preprocessor = &outline.preprocessor;
-        while let Some(token) = self.lexer.next() {
+        while let Some(token) = self.next_token(outline) {
             let depth = self.depth;
             match (token.kind, depth) {
                 (Kind::Directive, _) => {

@@ -9,6 +9,8 @@ use tree_sitter::Node;
 
 /// Only so much of a header is looked at. Parameters take most of it.
 const LONGEST: u32 = 1 << 16;
+/// The grammar is so much slower than the lexer.
+const STEPS_PER_BYTE: usize = 4;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Decorations {
@@ -38,7 +40,7 @@ pub(super) struct Header {
 }
 
 impl Header {
-    pub fn read(outline: &Outline<'_>, mut span: Span) -> Self {
+    pub fn read(outline: &Outline<'_>, mut span: Span) -> Option<Self> {
         let mut header = Self {
             plain: MappedText::default(),
             last_call: None,
@@ -48,6 +50,9 @@ impl Header {
         span.start = source
             .ceil_char_boundary(span.start.max(span.end.saturating_sub(LONGEST)) as usize)
             as u32;
+        outline
+            .allowance
+            .spend(STEPS_PER_BYTE * span.range().len())?;
         let (mut tokens, mut angles) = (Lexer::new(source, span), 0);
         while let Some(token) = tokens.next() {
             let (word, next) = (outline.text(token), tokens.clone().next());
@@ -86,7 +91,7 @@ impl Header {
                 header.plain.push_expansion(")", close.span);
             }
         }
-        header
+        Some(header)
     }
 
     fn note(&mut self, outline: &Outline<'_>, decoration: Token) {

@@ -15,6 +15,7 @@ mod preprocessor;
 
 pub(crate) use condition::Condition;
 
+use crate::allowance::Allowance;
 use crate::dialect::{Setting, is_ptx};
 use crate::grammar::Grammar;
 use crate::statement::Guard;
@@ -44,10 +45,11 @@ struct Reader<'a, 'o> {
     setting: Setting,
 }
 
-pub(crate) fn find(assembly: &mut Assembly<'_>) {
-    let outline = Outline::of(assembly.source);
+pub(crate) fn find(assembly: &mut Assembly<'_>, allowance: &Allowance) {
+    let source = assembly.source;
+    let outline = Outline::of(source, allowance);
     let clues = ["__device__", "__global__", "_DEVICE", "CUDA", "cuda"];
-    let is_cuda = clues.iter().any(|clue| assembly.source.contains(clue));
+    let is_cuda = clues.iter().any(|clue| source.contains(clue));
     let mut reader = Reader {
         outline: &outline,
         grammar: Grammar::new(Language::Cpp),
@@ -60,7 +62,9 @@ pub(crate) fn find(assembly: &mut Assembly<'_>) {
         },
     };
     for site in &outline.sites {
-        reader.read(site, assembly);
+        if reader.read(site, assembly).is_none() {
+            assembly.pass_over(site.keyword, Obstacle::TooMuchWork);
+        }
     }
     let guards = &outline.preprocessor.guards;
     for statement in &assembly.statements {
@@ -81,19 +85,29 @@ pub(crate) fn find(assembly: &mut Assembly<'_>) {
         }
     }
     assembly.guards = outline.preprocessor.guards;
-    assembly.symbols = outline.symbols;
+    assembly.symbols = outline
+        .symbols
+        .iter()
+        .map(|it| &source[it.range()])
+        .collect();
 }
 
 impl<'a> Reader<'a, '_> {
-    fn read(&mut self, site: &Site, assembly: &mut Assembly<'a>) {
+    /// Nothing once the work allowed has run out.
+    fn may_go_on(&self) -> Option<()> {
+        (!self.outline.allowance.is_spent() && !self.grammar.has_given_up).then_some(())
+    }
+
+    fn read(&mut self, site: &Site, assembly: &mut Assembly<'_>) -> Option<()> {
         let excerpts = excerpt::all(self.outline, site);
+        self.may_go_on()?;
         let Some(end) = excerpts.iter().map(|excerpt| excerpt.end).max() else {
-            return;
+            return Some(());
         };
         let Surroundings {
             function,
             is_device,
-        } = self.surroundings_of(site.block, assembly);
+        } = self.surroundings_of(site.block, assembly)?;
         let follows_ptx = assembly
             .statements
             .last()
@@ -144,6 +158,7 @@ impl<'a> Reader<'a, '_> {
                 }
             }
         }
+        self.may_go_on()?;
         assembly.unread.extend(unread);
         if !variants.is_empty() {
             assembly.statements.push(Statement {
@@ -157,6 +172,7 @@ impl<'a> Reader<'a, '_> {
                 variants,
             });
         }
+        Some(())
     }
 
     fn variant(
@@ -201,7 +217,7 @@ impl<'a> Reader<'a, '_> {
         &mut self,
         block: Option<usize>,
         assembly: &mut Assembly<'_>,
-    ) -> Surroundings {
+    ) -> Option<Surroundings> {
         let blocks = &self.outline.blocks;
         let outward = std::iter::successors(block, |&index| blocks[index].outer());
         let new = Vec::from_iter(
@@ -215,8 +231,7 @@ impl<'a> Reader<'a, '_> {
             .and_then(|it| self.surroundings[it]);
         let mut found = known.unwrap_or_default();
         for index in new.into_iter().rev() {
-            let header = Header::read(self.outline, blocks[index].header);
-
+            let header = Header::read(self.outline, blocks[index].header)?;
             if found.function.is_none()
                 && let Some(function) = header.function(self.outline.source, &mut self.grammar)
             {
@@ -226,6 +241,6 @@ impl<'a> Reader<'a, '_> {
             found.is_device |= found.function.is_some() && header.decorations.runs_only_on_device();
             self.surroundings[index] = Some(found);
         }
-        found
+        Some(found)
     }
 }

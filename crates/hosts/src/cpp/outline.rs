@@ -2,18 +2,20 @@
 
 use super::lexer::{Kind, Lexer, Token};
 use super::preprocessor::{Effect, Preprocessor};
+use crate::allowance::Allowance;
 use crate::statement::GuardId;
 use foldhash::HashSet;
 use ptx_tree_syntax::Span;
 
 pub(super) struct Outline<'a> {
     pub source: &'a str,
+    pub allowance: &'a Allowance,
     pub preprocessor: Preprocessor<'a>,
     /// Each follows the block around it.
     pub blocks: Vec<Block>,
     pub sites: Vec<Site>,
     /// The words of each declaration of something on the device.
-    pub symbols: HashSet<&'a str>,
+    pub symbols: Vec<Span>,
     /// The macros that stand for `asm` and its qualifiers alone.
     aliases: HashSet<&'a str>,
 }
@@ -49,13 +51,14 @@ struct Place {
 }
 
 impl<'a> Outline<'a> {
-    pub fn of(source: &'a str) -> Self {
+    pub fn of(source: &'a str, allowance: &'a Allowance) -> Self {
         let mut outline = Self {
             source,
-            preprocessor: Preprocessor::new(source),
+            allowance,
+            preprocessor: Preprocessor::new(source, allowance),
             blocks: Vec::new(),
             sites: Vec::new(),
-            symbols: HashSet::default(),
+            symbols: Vec::new(),
             aliases: HashSet::default(),
         };
         let (mut place, mut at_conditionals) = (Place::default(), Vec::new());
@@ -67,8 +70,8 @@ impl<'a> Outline<'a> {
                     word if outline.is_keyword(word) => outline.add_site(token, place, None),
                     "__device__" | "__global__" | "__shared__" | "__constant__" | "__managed__"
                     | "extern" => declares_symbol = true,
-                    word if declares_symbol && place.parentheses == 0 => {
-                        outline.symbols.insert(word);
+                    _ if declares_symbol && place.parentheses == 0 => {
+                        outline.symbols.push(token.span)
                     }
                     _ => {}
                 },

@@ -2,6 +2,7 @@
 
 use super::lexer::{Kind, Lexer, Token};
 use crate::Language;
+use crate::allowance::Allowance;
 use crate::literal::{self, Joined};
 use crate::statement::{Guard, GuardId};
 use foldhash::HashMap;
@@ -11,9 +12,12 @@ use ptx_tree_syntax::Span;
 const MOST_EXPANDED: usize = 1 << 16;
 /// How deep macros may nest.
 const DEEPEST: usize = 16;
+/// A longer condition is taken as unknown, which also bounds the recursion over it.
+const LONGEST_CONDITION: usize = 1000;
 
 pub(super) struct Preprocessor<'a> {
     source: &'a str,
+    allowance: &'a Allowance,
     pub guards: Vec<Guard>,
     pub conditionals: Vec<Conditional>,
     /// By the offset of each `#if`, `#elif` and `#else`.
@@ -52,9 +56,10 @@ pub(super) enum Effect<'a> {
 }
 
 impl<'a> Preprocessor<'a> {
-    pub fn new(source: &'a str) -> Self {
+    pub fn new(source: &'a str, allowance: &'a Allowance) -> Self {
         Self {
             source,
+            allowance,
             guards: Vec::new(),
             conditionals: Vec::new(),
             conditional_at: HashMap::default(),
@@ -131,6 +136,11 @@ impl<'a> Preprocessor<'a> {
             ("if", _) => (written, true),
             _ => (format!("defined({written})"), keyword == "ifdef"),
         };
+        // Each statement within looks its conditions up, so a long one is known by its place.
+        let condition = match condition.len() {
+            ..LONGEST_CONDITION => condition,
+            _ => format!("unknown_at_{}", line.start),
+        };
         let outer = self.conditionals[index].otherwise;
         let constant = literal::integer(&condition, Language::Cpp).map(|value| value != 0);
         let [taken, otherwise] = [holds, !holds].map(|holds| {
@@ -169,18 +179,27 @@ impl<'a> Preprocessor<'a> {
         Effect::Defines { name, body }
     }
 
+    fn tokens_of(&self, definition: Macro) -> Option<Lexer<'a>> {
+        self.allowance.spend(1 + definition.body.range().len())?;
+        Some(Lexer::of_directive(self.source, definition.body))
+    }
+
     /// The body of a macro without parameters that the file defines in one way only.
     pub fn body(&self, name: &str) -> Option<Lexer<'a>> {
         match self.macros.get(name)?[..] {
-            [only] if !only.has_parameters => Some(Lexer::of_directive(self.source, only.body)),
+            [only] if !only.has_parameters => self.tokens_of(only),
             _ => None,
         }
     }
 
     /// Whether each of the file's definitions of a macro is one string.
     pub fn is_always_string(&self, name: &str) -> bool {
-        let is_string = |it: &Macro| {
-            let mut tokens = Lexer::of_directive(self.source, it.body).map(|token| token.kind);
+        let is_string = |&it: &Macro| {
+            let mut tokens = self
+                .tokens_of(it)
+                .into_iter()
+                .flatten()
+                .map(|token| token.kind);
             matches!(
                 (tokens.next(), tokens.next()),
                 (Some(Kind::String { .. }), None)
@@ -194,8 +213,8 @@ impl<'a> Preprocessor<'a> {
     /// The value of an integer literal, or of a macro that is one.
     pub fn integer(&self, text: &str) -> Option<i128> {
         match self.macros.get(text.trim()).map(Vec::as_slice) {
-            Some([only]) if !only.is_default => {
-                let tokens = Lexer::of_directive(self.source, only.body);
+            Some(&[only]) if !only.is_default => {
+                let tokens = self.tokens_of(only)?;
                 let body = String::from_iter(tokens.map(|token| self.text(token)));
                 literal::integer(&body, Language::Cpp)
             }
@@ -205,14 +224,14 @@ impl<'a> Preprocessor<'a> {
 
     /// The string that adjacent literals and macros make.
     pub fn join(&self, tokens: impl IntoIterator<Item = Token>) -> Joined {
-        let (mut joined, mut allowance) = (Joined::default(), MOST_EXPANDED);
+        let (mut joined, mut room) = (Joined::default(), MOST_EXPANDED);
         for token in tokens {
-            self.push(&mut joined, token, 0, &mut allowance);
+            self.push(&mut joined, token, 0, &mut room);
         }
         joined
     }
 
-    fn push(&self, joined: &mut Joined, token: Token, depth: usize, allowance: &mut usize) {
+    fn push(&self, joined: &mut Joined, token: Token, depth: usize, room: &mut usize) {
         let body = match token.kind {
             Kind::String {
                 content,
@@ -229,11 +248,11 @@ impl<'a> Preprocessor<'a> {
         };
         let mut expansion = Joined::default();
         for inner in body {
-            let Some(left) = allowance.checked_sub(inner.span.range().len()) else {
+            let Some(left) = room.checked_sub(inner.span.range().len()) else {
                 return joined.push_hole(token.span);
             };
-            *allowance = left;
-            self.push(&mut expansion, inner, depth + 1, allowance);
+            *room = left;
+            self.push(&mut expansion, inner, depth + 1, room);
         }
         joined.hole = joined.hole.or(expansion.hole.map(|_| token.span));
         joined

@@ -3,6 +3,7 @@
 mod cpp;
 mod damage;
 mod others;
+mod work;
 
 use ptx_tree_hosts::{Assembly, Language};
 

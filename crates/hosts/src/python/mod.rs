@@ -1,90 +1,50 @@
 //! Python's calls that take a template and constraints in LLVM's syntax.
 
+mod outline;
+
+use crate::allowance::Allowance;
 use crate::dialect::{Setting, is_ptx};
-use crate::grammar::{self, ancestors, parts, span};
+use crate::grammar::{parts, span};
 use crate::literal::Joined;
 use crate::template::Template;
 use crate::{Assembly, Language, MappedText, Obstacle, Operand, OperandClass, Statement};
-use foldhash::HashMap;
-use std::sync::LazyLock;
-use tree_sitter::{Node, Query, Tree};
+use outline::{Call, Outline, Scope};
+use tree_sitter::Node;
 
 /// A source without any of these has nothing to find.
 pub(crate) const CLUES: [&str; 5] = ["inline_asm", "InlineAsm", "asm(", "asm volatile", "__asm"];
 
-/// Each function that takes assembly, and the position of the template. The constraints follow.
-const CALLS: [(&str, usize); 4] = [
-    // Triton and Gluon
-    ("inline_asm_elementwise", 0),
-    // JAX Pallas
-    ("elementwise_inline_asm", 0),
-    // MLIR's LLVM dialect, as in the CuTe DSL
-    ("inline_asm", 2),
-    // llvmlite, as in Numba
-    ("InlineAsm", 1),
-];
-
 /// How many nodes one string may be made of, names followed.
 const MOST_STEPS: usize = 500;
 
-static QUERY: LazyLock<Query> =
-    LazyLock::new(|| grammar::query(Language::Python, include_str!("../queries/python.scm")));
+/// What following one node takes of the [`Allowance`].
+const STEPS_PER_NODE: usize = 8;
 
 struct Reader<'a, 't> {
     source: &'a str,
-    tree: &'t Tree,
-    /// Each place that gives a name a value, with the value if it is a plain assignment.
-    bindings: HashMap<&'a str, Vec<(Node<'t>, Option<Node<'t>>)>>,
+    outline: &'t Outline<'a, 't>,
+    allowance: &'t Allowance,
 }
 
-pub(crate) fn find(assembly: &mut Assembly<'_>) {
+pub(crate) fn find(assembly: &mut Assembly<'_>, allowance: &Allowance) {
     let Some(tree) = assembly.parse_whole() else {
         return;
     };
     let source = assembly.source;
-    let text = |node: Node<'_>| &source[node.byte_range()];
-    let mut reader = Reader {
+    let outline = &Outline::of(&tree, source);
+    let reader = Reader {
         source,
-        tree: &tree,
-        bindings: HashMap::default(),
+        outline,
+        allowance,
     };
-    let (mut calls, mut strings) = (Vec::new(), Vec::new());
-    let mut positions = HashMap::from_iter(CALLS);
-    grammar::for_each_match(&QUERY, &tree, source, |captures| match *captures {
-        [("callee", callee), (_, arguments)] => calls.push((callee, Some(arguments))),
-        [("stray", callee)] => calls.push((callee, None)),
-        [("alias", alias), (_, original)] | [(_, original), ("alias", alias)] => {
-            if let Some(&position) = positions.get(text(original)) {
-                positions.insert(text(alias), position);
-            }
-        }
-        [("bound", name), ref value @ ..] => {
-            let value = value.first().map(|&(_, value)| value);
-            reader
-                .bindings
-                .entry(text(name))
-                .or_default()
-                .push((name, value));
-        }
-        [("string", string)] if text(string).contains("asm") => strings.push(string),
-        _ => {}
-    });
-    calls.sort_by_key(|(callee, _)| callee.start_byte());
-    for (callee, arguments) in calls {
-        match (positions.get(text(callee)), arguments) {
-            (Some(&position), Some(arguments)) => {
-                reader.call(callee, arguments, position, assembly)
-            }
-            (Some(_), None) => assembly.add_unread(
-                span(callee),
-                Obstacle::UnknownForm,
-                None,
-                MappedText::default(),
-            ),
+    for call in &outline.calls {
+        match (outline.template_position(call), call.arguments) {
+            (Some(position), Some(arguments)) => reader.call(call, arguments, position, assembly),
+            (Some(_), None) => assembly.pass_over(call.callee, Obstacle::UnknownForm),
             _ => {}
         }
     }
-    for string in strings {
+    for &string in &outline.strings {
         reader.count_cuda_in(string, assembly);
     }
 }
@@ -96,20 +56,18 @@ impl<'t> Reader<'_, 't> {
 
     fn call(
         &self,
-        callee: Node<'t>,
+        call: &Call<'t>,
         arguments: Node<'t>,
         position: usize,
         assembly: &mut Assembly<'_>,
     ) {
-        let around = ancestors(self.tree, callee);
-        let mut outward = around.iter().copied().rev();
-        let definition = outward
-            .clone()
-            .find(|it| it.kind() == "function_definition");
-        let function = definition.and_then(|it| assembly.add_function(it, false));
+        let Call { callee, around, .. } = *call;
+        let function = around
+            .function
+            .and_then(|it| assembly.add_function(it, false));
         let argument = |position, keywords: &[&str]| {
             self.argument(arguments, position, keywords)
-                .map(|it| self.string(it))
+                .map(|it| self.string(it, around.scope))
         };
         let Some(joined) = argument(position, &["asm", "asm_string"]) else {
             // Without unpacking, it is some other function of that name.
@@ -126,13 +84,16 @@ impl<'t> Reader<'_, 't> {
             }
             return;
         };
+        let constraints = argument(position + 1, &["constraints", "constraint"]);
+        if self.allowance.is_spent() {
+            return assembly.pass_over(callee, Obstacle::TooMuchWork);
+        }
         if !is_ptx(joined.text.text(), Setting::Device) {
             return;
         }
         if let Some(hole) = joined.hole {
             return assembly.add_unread(hole, Obstacle::UnknownText, function, joined.text);
         }
-        let constraints = argument(position + 1, &["constraints", "constraint"]);
         let constraints = constraints.filter(|it| it.hole.is_none());
         let mut template = Template {
             joined,
@@ -141,19 +102,16 @@ impl<'t> Reader<'_, 't> {
         constraints
             .iter()
             .for_each(|it| add_operands(it, &mut template));
-        let variant = template.into_llvm(self.source, span(callee), constraints.is_some());
+        let variant = template.into_llvm(self.source, callee, constraints.is_some());
         if let Some(part) = variant.unknown_part() {
             return assembly.add_unread(part, Obstacle::UnknownText, function, variant.ptx);
         }
-        let block = outward.clone().find(|it| it.kind() == "block");
         assembly.statements.push(Statement {
-            span: span(callee).cover(span(arguments)),
+            span: callee.cover(span(arguments)),
             function,
-            block: block.map_or(0, |it| span(it).start),
+            block: around.block,
             guard: None,
-            // Triton decides an `if` on constants as it compiles.
-            is_conditional: outward
-                .any(|it| matches!(it.kind(), "if_statement" | "conditional_expression")),
+            is_conditional: around.is_conditional,
             variants: vec![variant],
         });
     }
@@ -184,13 +142,35 @@ impl<'t> Reader<'_, 't> {
     }
 
     /// What an expression stands for, as far as it is made of literals.
-    fn string(&self, expression: Node<'t>) -> Joined {
-        let (mut joined, mut pending) = (Joined::default(), vec![expression]);
+    fn string(&self, expression: Node<'t>, scope: Scope) -> Joined {
+        let (mut joined, mut pending) = (Joined::default(), vec![(expression, scope)]);
         let mut steps = 0;
-        while let Some(node) = pending.pop() {
-            steps += usize::from(node.kind() != "string");
-            match self.pieces(node).filter(|_| steps < MOST_STEPS) {
-                _ if node.kind() == "string" => self.push_literal(node, &mut joined),
+        while let Some((node, scope)) = pending.pop() {
+            let is_literal = node.kind() == "string";
+            let length = if is_literal {
+                node.byte_range().len()
+            } else {
+                STEPS_PER_NODE * (1 + node.child_count() as usize)
+            };
+            if self.allowance.spend(length).is_none() {
+                break;
+            }
+            steps += usize::from(!is_literal);
+            if is_literal {
+                self.push_literal(node, &mut joined);
+                continue;
+            }
+            let pieces = match node.kind() {
+                _ if steps >= MOST_STEPS => None,
+                "identifier" => self
+                    .outline
+                    .value_of(self.text(node), scope)
+                    .map(|it| vec![it]),
+                _ => self
+                    .pieces(node)
+                    .map(|all| all.into_iter().map(|it| (it, scope)).collect()),
+            };
+            match pieces {
                 Some(pieces) => pending.extend(pieces.into_iter().rev()),
                 None => joined.push_hole(span(node)),
             }
@@ -207,7 +187,6 @@ impl<'t> Reader<'_, 't> {
             "binary_operator" if field("operator")?.kind() == "+" => {
                 Some(vec![field("left")?, field("right")?])
             }
-            "identifier" => Some(vec![self.value_of(node)?]),
             "call" => {
                 let name = self.text(field("function")?).rsplit('.').next()?;
                 let inner = named(field("arguments")?);
@@ -215,33 +194,6 @@ impl<'t> Reader<'_, 't> {
             }
             _ => None,
         }
-    }
-
-    /// The one value that a name has in the innermost function or module that binds it.
-    fn value_of(&self, name: Node<'t>) -> Option<Node<'t>> {
-        let is_scope = |it: &Node<'_>| {
-            matches!(
-                it.kind(),
-                "module" | "function_definition" | "lambda" | "class_definition"
-            )
-        };
-        let bindings = self.bindings.get(self.text(name))?;
-        let scopes = ancestors(self.tree, name)
-            .into_iter()
-            .rev()
-            .filter(is_scope);
-        for scope in scopes.filter(|it| it.kind() != "class_definition") {
-            let within = bindings
-                .iter()
-                .filter(|(bound, _)| span(scope).contains(span(*bound).start));
-            let mut own = within.filter(|(bound, _)| {
-                ancestors(self.tree, *bound).into_iter().rfind(is_scope) == Some(scope)
-            });
-            if let Some(&(_, value)) = own.next() {
-                return value.filter(|_| own.next().is_none());
-            }
-        }
-        None
     }
 
     fn push_literal(&self, string: Node<'t>, joined: &mut Joined) {
@@ -275,25 +227,14 @@ impl<'t> Reader<'_, 't> {
         }
     }
 
-    /// Counts the statements of CUDA source that is compiled at run time. A string that is a
-    /// statement of its own is documentation.
+    /// Counts the statements of CUDA source that is compiled at run time.
     fn count_cuda_in(&self, string: Node<'t>, assembly: &mut Assembly<'_>) {
-        if string
-            .parent()
-            .is_some_and(|it| matches!(it.kind(), "expression_statement" | "block" | "module"))
-        {
-            return;
-        }
-        let cuda = self.string(string).text;
-        let inner = Assembly::find(cuda.text(), Language::Cpp);
+        let mut cuda = Joined::default();
+        self.push_literal(string, &mut cuda);
+        let inner = Assembly::find_within(cuda.text.text(), Language::Cpp, self.allowance);
         let read = inner.statements.iter().map(|statement| statement.span);
         for place in read.chain(inner.unread.iter().map(|unread| unread.span)) {
-            assembly.add_unread(
-                cuda.host_span(place),
-                Obstacle::InString,
-                None,
-                MappedText::default(),
-            );
+            assembly.pass_over(cuda.text.host_span(place), Obstacle::InString);
         }
     }
 }

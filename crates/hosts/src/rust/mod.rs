@@ -1,87 +1,85 @@
 //! Rust's `asm!`.
 
+mod sites;
+
+use crate::allowance::Allowance;
 use crate::dialect::{Setting, is_ptx};
-use crate::grammar::{self, ancestors, parts, span};
+use crate::grammar::{parts, span};
 use crate::literal::{self, Joined};
 use crate::template::Template;
-use crate::{Assembly, Language, MappedText, Obstacle, Operand, OperandClass, Statement};
+use crate::{Assembly, Language, Obstacle, Operand, OperandClass, Statement};
 use ptx_tree_syntax::Span;
-use std::collections::BTreeMap;
-use std::sync::LazyLock;
-use tree_sitter::{Node, Query, Tree};
+use sites::{Site, Surroundings};
+use tree_sitter::Node;
 
 /// How deep `concat!` may nest.
 const DEEPEST: usize = 16;
 
-static QUERY: LazyLock<Query> =
-    LazyLock::new(|| grammar::query(Language::Rust, include_str!("../queries/rust.scm")));
+/// A source with one of these has code for a GPU.
+const GPU_CLUES: [&str; 7] = [
+    "nvptx",
+    "ptx-kernel",
+    "gpu-kernel",
+    "\"cuda\"",
+    "cuda_std",
+    "reg32",
+    "reg64",
+];
 
-pub(crate) fn find(assembly: &mut Assembly<'_>) {
+pub(crate) fn find(assembly: &mut Assembly<'_>, allowance: &Allowance) {
     let Some(tree) = assembly.parse_whole() else {
         return;
     };
     let source = assembly.source;
-    let mut sites = BTreeMap::new();
-    grammar::for_each_match(&QUERY, &tree, source, |captures| {
-        let (name, arguments) = (captures[0].1, captures.get(1).map(|&(_, node)| node));
-        let site = sites.entry(name.start_byte()).or_insert((name, None));
-        site.1 = site.1.or(arguments);
-    });
-    let clues = [
-        "nvptx",
-        "ptx-kernel",
-        "gpu-kernel",
-        "\"cuda\"",
-        "cuda_std",
-        "reg32",
-        "reg64",
-    ];
-    let is_for_gpu = clues.iter().any(|clue| source.contains(clue));
+    let is_for_gpu = GPU_CLUES.iter().any(|clue| source.contains(clue));
     let reader = Reader {
         source,
-        tree: &tree,
         setting: if is_for_gpu {
             Setting::NearDevice
         } else {
             Setting::Anywhere
         },
     };
-    for (name, arguments) in sites.into_values() {
+    for Site {
+        name,
+        arguments,
+        around,
+    } in sites::all(&tree, source)
+    {
         match arguments {
-            Some(arguments) => reader.statement(name, arguments, assembly),
-            None if is_for_gpu => assembly.add_unread(
-                span(name),
-                Obstacle::UnknownForm,
-                None,
-                MappedText::default(),
-            ),
+            Some(arguments) => match allowance.spend(arguments.byte_range().len()) {
+                Some(()) => reader.statement(name, arguments, around, assembly),
+                None => assembly.pass_over(name, Obstacle::TooMuchWork),
+            },
+            None if is_for_gpu => assembly.pass_over(name, Obstacle::UnknownForm),
             None => {}
         }
     }
 }
 
-struct Reader<'a, 't> {
+struct Reader<'a> {
     source: &'a str,
-    tree: &'t Tree,
     setting: Setting,
 }
 
-impl<'a, 't> Reader<'a, 't> {
+impl<'a> Reader<'a> {
     fn text(&self, node: Node<'_>) -> &'a str {
         &self.source[node.byte_range()]
     }
 
-    fn statement(&self, name: Node<'t>, arguments: Node<'t>, assembly: &mut Assembly<'_>) {
-        let around = ancestors(self.tree, name);
-        let mut outward = around.iter().copied().rev();
-        let definition = outward.clone().find(|it| it.kind() == "function_item");
-        let is_kernel = definition.is_some_and(|it| self.is_kernel(it));
+    fn statement(
+        &self,
+        name: Span,
+        arguments: Node<'_>,
+        around: Surroundings<'_>,
+        assembly: &mut Assembly<'_>,
+    ) {
         let template = self.template(arguments);
         let has_ptx_register = template
             .operands
             .iter()
             .any(|it| matches!(it.class, OperandClass::Register(_)));
-        let setting = if is_kernel {
+        let setting = if around.is_kernel {
             Setting::Device
         } else {
             self.setting
@@ -89,63 +87,30 @@ impl<'a, 't> Reader<'a, 't> {
         if !has_ptx_register && !is_ptx(template.joined.text.text(), setting) {
             return;
         }
-        let function = definition.and_then(|it| assembly.add_function(it, is_kernel));
+        let function = around
+            .function
+            .and_then(|it| assembly.add_function(it, around.is_kernel));
         let hole = template.joined.hole;
         let variant = template.into_rust(self.source);
-        let is_in_macro = outward.clone().any(|it| it.kind() == "macro_definition");
         let obstacle = match hole.or_else(|| variant.unknown_part()) {
-            _ if is_in_macro => Some((span(name), Obstacle::InMacro)),
-            _ if arguments.has_error() => Some((span(name), Obstacle::UnknownForm)),
+            _ if around.is_in_macro => Some((name, Obstacle::InMacro)),
+            _ if arguments.has_error() => Some((name, Obstacle::UnknownForm)),
             hole => hole.map(|hole| (hole, Obstacle::UnknownText)),
         };
         if let Some((span, obstacle)) = obstacle {
             return assembly.add_unread(span, obstacle, function, variant.ptx);
         }
-        let is_conditional = |node: Node<'_>| {
-            node.kind() == "token_tree"
-                || self
-                    .attributes(node)
-                    .any(|it| it.contains("target_feature"))
-        };
-        let block = outward.clone().find(|it| {
-            it.kind() == "token_tree"
-                || it.kind() == "block" && it.parent().is_some_and(|it| it.kind() != "unsafe_block")
-        });
         assembly.statements.push(Statement {
-            span: span(name).cover(span(arguments)),
+            span: name.cover(span(arguments)),
             function,
-            block: match outward
-                .clone()
-                .find(|&it| self.attributes(it).any(|it| it.contains("cfg")))
-            {
-                Some(configured) if Some(configured) != definition => span(configured).start,
-                _ => block.map_or(0, |it| span(it).start),
-            },
+            block: around.configured.unwrap_or(around.block),
             guard: None,
-            is_conditional: outward.any(is_conditional),
+            is_conditional: around.is_conditional,
             variants: vec![variant],
         });
     }
 
-    fn attributes(&self, node: Node<'t>) -> impl Iterator<Item = &'a str> {
-        let earlier = std::iter::successors(node.prev_named_sibling(), Node::prev_named_sibling);
-        let attributes = earlier
-            .filter(|it| !it.is_extra())
-            .take_while(|it| it.kind() == "attribute_item");
-        attributes.map(|it| self.text(it))
-    }
-
-    fn is_kernel(&self, definition: Node<'t>) -> bool {
-        let mut modifiers = parts(definition)
-            .into_iter()
-            .filter(|it| it.kind() == "function_modifiers");
-        modifiers.any(|it| self.text(it).contains("-kernel\""))
-            || self
-                .attributes(definition)
-                .any(|it| it.ends_with("kernel]"))
-    }
-
-    fn template(&self, arguments: Node<'t>) -> Template<'a> {
+    fn template(&self, arguments: Node<'_>) -> Template<'a> {
         let mut template = Template::default();
         let mut is_past_template = false;
         for argument in split(arguments) {
@@ -195,7 +160,7 @@ impl<'a, 't> Reader<'a, 't> {
         template
     }
 
-    fn push_string(&self, tokens: &[Node<'t>], joined: &mut Joined, depth: usize) {
+    fn push_string(&self, tokens: &[Node<'_>], joined: &mut Joined, depth: usize) {
         match *tokens {
             [literal] if literal.kind() == "string_literal" => {
                 let text = self.text(literal);
