@@ -20,13 +20,16 @@ mod neighbours;
 mod unit;
 mod wording;
 
-use crate::finding::{Finding, Severity};
+use crate::finding::{Code, Finding, Severity};
 use crate::options::Options;
 use crate::requires::Requirements;
 use judge::Judge;
 use neighbours::Neighbours;
 use ptx_tree_hosts::{Assembly, MappedText};
 use ptx_tree_records::{Parser, Span};
+
+/// Advice on a statement takes many trials, and past this many the source has one fault throughout.
+const MOST_FAULTY_STATEMENTS: usize = 1000;
 
 /// Every mistake in the statements that were read, in source order.
 ///
@@ -82,18 +85,33 @@ pub fn modules(assembly: &Assembly<'_>, statement: usize, parser: &mut Parser) -
 fn judge_all(mut judge: Judge<'_>) -> (Vec<Finding>, Vec<StatementRequirements>) {
     let assembly = judge.assembly;
     let mut neighbours = Neighbours::new(assembly);
-    let verdicts = assembly
-        .statements
-        .iter()
-        .map(|it| judge.statement(it, &mut neighbours));
-    let verdicts = Vec::from_iter(verdicts);
+    let (mut verdicts, mut faulty) = (Vec::new(), 0);
+    for statement in &assembly.statements {
+        if faulty == MOST_FAULTY_STATEMENTS {
+            break;
+        }
+        let verdict = judge.statement(statement, &mut neighbours);
+        let is_fault = |(finding, name): &(Finding, Option<_>)| {
+            finding.severity == Severity::Error && name.is_none()
+        };
+        faulty += usize::from(verdict.findings.iter().any(is_fault));
+        verdicts.push(verdict);
+    }
+    let stop = assembly.statements.get(verdicts.len()).map(|next| {
+        let reason =
+            format!("{MOST_FAULTY_STATEMENTS} statements have errors; the rest was not checked");
+        Finding::new(Code::Limit, next.span, reason)
+    });
+    // What was not checked may declare any name and pair any brace.
+    let is_whole = stop.is_none();
     let mut unpaired = neighbours.unpaired_braces();
-    let (mut findings, mut needs) = (Vec::new(), Vec::new());
+    unpaired.retain(|_, _| is_whole);
+    let (mut findings, mut needs) = (Vec::from_iter(stop), Vec::new());
     for (statement, mut verdict) in assembly.statements.iter().zip(verdicts) {
         let function = assembly.function_of(statement).map(|it| it.name.clone());
         verdict.findings.retain(|(_, name)| {
             name.as_ref()
-                .is_none_or(|name| !neighbours.may_declare(name, statement))
+                .is_none_or(|name| is_whole && !neighbours.may_declare(name, statement))
         });
         let own = verdict.findings.into_iter().map(|(finding, _)| finding);
         let own = Vec::from_iter(own.chain(unpaired.remove(&statement.span)));
