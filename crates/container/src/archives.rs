@@ -8,6 +8,8 @@ use super::{Error, FileKind, Found, HEAD_BYTES, text};
 
 pub(super) fn read_zip(bytes: &[u8], found: &mut Found<'_>) -> Result<(), Error> {
     let mut zip = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+    // Files that overlap could have the same bytes expanded without end.
+    let mut unread = bytes.len() as u64;
     for index in 0..zip.len() {
         let name = zip.name_for_index(index).and_then(Result::ok);
         let name = name.unwrap_or_default().into_owned();
@@ -16,6 +18,8 @@ pub(super) fn read_zip(bytes: &[u8], found: &mut Found<'_>) -> Result<(), Error>
             if !file.is_file() {
                 return Ok(());
             }
+            let left = unread.checked_sub(file.compressed_size());
+            unread = left.ok_or_else(|| damaged("its files overlap"))?;
             let size = file.size();
             read_file(&name, size, &mut file, found)
         });
@@ -68,19 +72,24 @@ fn read_stream<R: Read>(
     found: &mut Found<'_>,
 ) -> Result<(), Error> {
     const USUAL_EXPANSION: u64 = 32;
-    let mut stream = open().map_err(damaged)?;
+    let allowed = found.allowance() + 1;
+    let mut stream = open().map_err(damaged)?.take(allowed);
     let mut bytes = Vec::new();
     expand(&mut stream, HEAD_BYTES as u64, &mut bytes)?;
     let name = found.file().rsplit_once('.').map(|(name, _)| name);
     if name.is_some_and(|name| !is_input(name, &bytes)) {
         return Ok(());
     }
-    let usual = (compressed as u64 * USUAL_EXPANSION).min(found.allowance() / 8);
-    expand(&mut stream, usual, &mut bytes)?;
-    let rest = io::copy(&mut stream.take(found.allowance()), &mut io::sink()).map_err(damaged)?;
-    let size = bytes.len() as u64 + rest;
-    found.spend(size)?;
-    if rest > 0 {
+    let usual = (compressed as u64 * USUAL_EXPANSION).min(allowed / 8);
+    let rest = expand(&mut stream, usual, &mut bytes)
+        .and_then(|()| io::copy(&mut stream, &mut io::sink()).map_err(damaged));
+    // The work counts even if it was in vain, or each of many such files could take as much.
+    let size = allowed - stream.limit();
+    found.spend(size.min(found.allowance()))?;
+    if size == allowed {
+        return Err(Error::ArchiveTooLarge);
+    }
+    if rest? > 0 {
         bytes.clear();
         reserve(size, &mut bytes)?;
         expand(&mut open().map_err(damaged)?, size, &mut bytes)?;

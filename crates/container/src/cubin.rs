@@ -91,7 +91,11 @@ impl Cubin {
         let unread = found.wants_machine_code(&self.arch).then(|| Unread {
             archs: [self.arch].into(),
             functions: Some(self.functions),
-            ..Unread::new(found.file(), Code::Machine, &bytes[..self.length])
+            ..Unread::new(
+                found.file(),
+                Code::Machine,
+                unread::digest(&bytes[..self.length]),
+            )
         });
         let modules = self.modules;
         found.machine_code(MachineCode { modules, unread });
@@ -130,7 +134,7 @@ pub(super) fn read_alternatives(images: Vec<(String, Image<'_>)>, found: &mut Fo
         let is_missed = !has_ptx && found.wants_machine_code(arch);
         let mut passed = match image {
             Image::Intermediate(payload) if is_missed && !has_cubin => {
-                Unread::new(found.file(), Code::Intermediate, payload.stored())
+                Unread::new(found.file(), Code::Intermediate, payload.digest())
             }
             Image::Machine {
                 payload,
@@ -156,7 +160,7 @@ pub(super) fn read_alternatives(images: Vec<(String, Image<'_>)>, found: &mut Fo
                 if !is_missed {
                     continue;
                 }
-                let passed = Unread::new(found.file(), Code::Machine, payload.stored());
+                let passed = Unread::new(found.file(), Code::Machine, payload.digest());
                 Unread {
                     functions,
                     ..passed

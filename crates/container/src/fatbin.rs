@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::cubin::Image;
 use super::payload::{Codec, Compressed, Group, Payload};
-use super::{Error, Found, cubin};
+use super::{Error, Found, MAX_DECOMPRESSED, cubin};
 
 pub(super) const MAGIC: [u8; 4] = 0xBA55_ED50_u32.to_le_bytes();
 
@@ -90,7 +90,10 @@ fn read_entries<'a>(bytes: &'a [u8], found: &mut Found<'a>) -> usize {
             Some(entry) if !lost || entry.header.version() == ENTRY_VERSION => {
                 lost = false;
                 offset += entry.whole_header.len() + entry.payload.len();
-                match entry.parts() {
+                match found
+                    .spend(entry.unusual_expansion())
+                    .and_then(|()| entry.parts())
+                {
                     Ok(parts) => images.extend(
                         parts
                             .into_iter()
@@ -128,6 +131,20 @@ impl<'a> Entry<'a> {
             whole_header,
             payload,
         })
+    }
+
+    /// A library may hold any amount of code, so only what it declares beyond any that code
+    /// compresses to counts against the limit. One module that is past it is refused by itself.
+    fn unusual_expansion(&self) -> u64 {
+        const USUAL_EXPANSION: u64 = 256;
+        match self.payload() {
+            Payload::Compressed(Compressed {
+                data,
+                declared: declared @ ..=MAX_DECOMPRESSED,
+                ..
+            }) => declared.saturating_sub(data.len() as u64 * USUAL_EXPANSION),
+            _ => 0,
+        }
     }
 
     /// The entry itself, or those that are concatenated in it.

@@ -188,7 +188,7 @@ impl<'a> Found<'a> {
     }
 
     pub(super) fn passed_over(&mut self, code: Code, bytes: &[u8]) {
-        self.add_unread(Unread::new(&self.file, code, bytes));
+        self.add_unread(Unread::new(&self.file, code, unread::digest(bytes)));
     }
 
     /// Whether its PTX is elsewhere in the file is known only at the end.

@@ -66,7 +66,8 @@ pub enum Error {
     /// A module's header promises more than [`MAX_DECOMPRESSED`] bytes.
     #[error("the module expands to {0} bytes, past the limit of {MAX_DECOMPRESSED}")]
     TooLarge(u64),
-    /// An archive expands to more than [`MAX_DECOMPRESSED`] bytes.
+    /// An archive, or the modules that compress as no code does, expand to more than
+    /// [`MAX_DECOMPRESSED`] bytes in all.
     #[error("it expands past the limit of {} GiB; unpack it first", MAX_DECOMPRESSED >> 30)]
     ArchiveTooLarge,
     /// Archives lie more than [`MAX_DEPTH`] deep.

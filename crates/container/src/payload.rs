@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use lz4_flex::block::DecompressError;
 use zstd::zstd_safe::{self, zstd_sys::ZSTD_ErrorCode};
 
-use super::{Error, MAX_DECOMPRESSED};
+use super::{Error, MAX_DECOMPRESSED, unread};
 
 /// PTX seldom compresses better than this, so most modules fit the first buffer.
 const FIRST_EXPANSION: usize = 32;
@@ -29,12 +29,12 @@ impl Payload<'_> {
         }
     }
 
-    /// The bytes as they are stored; for a part, those of its whole group.
-    pub(super) fn stored(&self) -> &[u8] {
+    /// Of the bytes as they are stored; for a part, those of its whole group.
+    pub(super) fn digest(&self) -> u64 {
         match self {
-            Self::Plain(bytes) => bytes,
-            Self::Compressed(compressed) => &compressed.data,
-            Self::Part(group, _) => group.whole.stored(),
+            Self::Plain(bytes) => unread::digest(bytes),
+            Self::Compressed(compressed) => unread::digest(&compressed.data),
+            Self::Part(group, _) => *group.digest.get_or_init(|| group.whole.digest()),
         }
     }
 }
@@ -137,6 +137,7 @@ impl Compressed<'_> {
 pub(super) struct Group<'a> {
     whole: Payload<'a>,
     parts: usize,
+    digest: OnceLock<u64>,
     cache: Mutex<Option<Expanded>>,
 }
 
@@ -150,6 +151,7 @@ impl<'a> Group<'a> {
         Self {
             whole,
             parts,
+            digest: OnceLock::new(),
             cache: Mutex::new(None),
         }
     }

@@ -32,13 +32,13 @@ pub struct Unread {
 }
 
 impl Unread {
-    pub(super) fn new(file: &str, code: Code, bytes: &[u8]) -> Self {
+    pub(super) fn new(file: &str, code: Code, digest: u64) -> Self {
         Self {
             file: file.to_owned(),
             code,
             archs: BTreeSet::new(),
             functions: None,
-            digest: digest(bytes),
+            digest,
         }
     }
 

@@ -1,6 +1,6 @@
 //! Wheels, tar files and compressed files, and which files of a folder are inputs.
 
-use ptx_tree_container::{Error, FileKind, MAX_DEPTH, members};
+use ptx_tree_container::{Error, FileKind, MAX_DECOMPRESSED, MAX_DEPTH, members};
 
 use super::build::*;
 use super::{names, read, unread, whole};
@@ -72,6 +72,41 @@ fn the_limits_hold() {
     let nested = |depth| (0..depth).fold(module(80), |bytes, _| gzip(&bytes));
     assert_eq!(read(&nested(MAX_DEPTH)), [whole("", 80)]);
     assert_eq!(members(&nested(MAX_DEPTH + 2)).unwrap_err(), Error::TooDeep);
+}
+
+#[test]
+fn expanding_in_vain_counts_against_the_limit() {
+    let text = [module(80), vec![b' '; 1 << 20]].concat();
+    let mut damaged = gzip(&text);
+    *damaged.last_mut().unwrap() ^= 1;
+    // It declares all that is allowed, less one such text and a half.
+    let mut entry = ptx(80, ZSTD);
+    put(
+        &mut entry,
+        56,
+        &(MAX_DECOMPRESSED - (3 << 19)).to_le_bytes(),
+    );
+    let files: [(&str, &[u8]); 3] = [
+        ("a.fatbin", &fatbin(&[entry])),
+        ("b.ptx.gz", &damaged),
+        ("c.ptx.gz", &gzip(&text)),
+    ];
+    let outcomes = read(&tar(&files));
+    assert!(matches!(outcomes[1].1, Err(Error::DamagedHost(_))));
+    assert!(outcomes[2].1 == Err(Error::ArchiveTooLarge));
+    assert!(read(&tar(&[files[0], files[2]]))[1].1 == Ok(text));
+}
+
+#[test]
+fn the_files_of_a_zip_may_not_overlap() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let comment = String::from_iter((0..4000).map(|_| random.alphanumeric()));
+    let text = [module(80), format!("// {comment}").into()].concat();
+    let mut file = zip(&[("a.ptx", &text), ("b.ptx", b"")]);
+    let entries = Vec::from_iter(memchr::memmem::find_iter(&file, b"PK\x01\x02"));
+    // All of an entry of the directory but its name.
+    file.copy_within(entries[0]..entries[0] + 46, entries[1]);
+    assert_eq!(names(&file), ["a.ptx", "b.ptx:damaged"]);
 }
 
 #[test]

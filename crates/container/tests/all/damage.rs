@@ -106,6 +106,15 @@ fn declared_sizes_are_not_believed() {
 }
 
 #[test]
+fn modules_that_compress_as_no_code_does_share_one_limit() {
+    let mut huge = ptx(80, ZSTD);
+    put(&mut huge, 56, &MAX_DECOMPRESSED.to_le_bytes());
+    let members = read(&fatbin(&[huge.clone(), huge, ptx(75, ZSTD)]));
+    assert_eq!(members[1].1, Err(Error::ArchiveTooLarge));
+    assert_eq!(members[2].1, Ok(module(75)));
+}
+
+#[test]
 fn an_unknown_compression_is_not_taken_for_text() {
     assert_eq!(
         read(&fatbin(&[ptx(80, 0x1000)]))[0].1,

@@ -41,7 +41,7 @@ impl Settings {
                     Span::at(0),
                     format!("{uri}:{error}"),
                 );
-                finding.help("none of its rules and levels apply until this is mended");
+                finding.help("none of its rules and levels apply until this is fixed");
                 (Config::default(), Some(finding))
             }
         };
