@@ -6,7 +6,7 @@ use crate::table::{
     Accept, CodeKind, Expression, Flags, Parameter, SpaceSource, TypeSource, Value, ValueRange,
     Word,
 };
-use crate::{Requirement, Role, Type, TypeClass};
+use crate::{Family, Requirement, Role, Type, TypeClass};
 
 /// An operand, with every condition decided.
 #[derive(Clone)]
@@ -50,6 +50,8 @@ pub(crate) struct ExpectedValue {
     pub length: Length,
     pub rule: &'static Value,
     pub is_written: bool,
+    /// Whether a function's name may stand for its address.
+    pub takes_function: bool,
     pub symbol_space: Option<Space>,
 }
 
@@ -121,6 +123,16 @@ impl Binding {
         }
     }
 
+    /// ptxas gives a function's address the instruction's own type, so it cannot be a count, a
+    /// mask or another integer whose type is fixed. Video instructions have no other kind.
+    fn takes_function(&self, rule: &Value, ty: Type) -> bool {
+        let is_count = matches!(rule.ty, TypeSource::Fixed(_))
+            && (ty.is_integer() || matches!(ty, Type::B16 | Type::B32 | Type::B64))
+            && !rule.flags.has(Flags::SYMBOL)
+            && (self.form.family != Family::Video || rule.flags.has(Flags::REGISTER));
+        !is_count && !matches!(ty.class(), TypeClass::Opaque | TypeClass::Predicate)
+    }
+
     fn way(&self, accept: &'static Accept, role: Role) -> Option<Way> {
         Some(match accept {
             Accept::Code(kind) => Way::Code(*kind),
@@ -144,6 +156,7 @@ impl Binding {
                     length,
                     rule,
                     is_written,
+                    takes_function: self.takes_function(rule, ty),
                     symbol_space: rule.symbol_space.first().map(|space| self.space(space)),
                 })
             }

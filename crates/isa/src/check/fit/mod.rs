@@ -238,8 +238,7 @@ impl Fitter<'_> {
                     Flaw::NarrowSymbol,
                 )
             }
-            // ptxas takes a function's address wherever it does not insist on a type.
-            Symbol::Function => require(value.ty.class() != TypeClass::Opaque, Flaw::Kind),
+            Symbol::Function => function_as_value(value, name.suffix),
             Symbol::Label | Symbol::BranchTargets | Symbol::CallTargets => Err(Flaw::Kind),
         }
     }
@@ -343,6 +342,16 @@ fn variable_as_value(
         Some(Suffix::Index) => require(variable.is_array, Flaw::NotAnArray),
         Some(Suffix::Selector(_)) => Err(Flaw::Selector),
         _ => Ok(()),
+    }
+}
+
+fn function_as_value(value: &ExpectedValue, suffix: Option<Suffix>) -> Result<(), Flaw> {
+    require(value.takes_function, Flaw::Kind)?;
+    match suffix {
+        None => Ok(()),
+        Some(Suffix::Offset) => Err(Flaw::Kind),
+        Some(Suffix::Index) => Err(Flaw::NotAnArray),
+        Some(Suffix::Selector(_)) => Err(Flaw::Selector),
     }
 }
 
