@@ -3,6 +3,7 @@
 use crate::context::Context;
 use crate::declaration::name_of;
 use crate::finding::{Code, Finding};
+use crate::warning;
 use crate::wording::quoted;
 use foldhash::HashMap;
 use ptx_isa_table::SpecialRegister;
@@ -38,6 +39,7 @@ pub(super) fn check(context: &mut Context<'_>) {
         let name = declaration.name();
         if let Declaration::Variable(variable) = declaration {
             member_of_range(variable, context);
+            warning::hidden_global(variable, context);
         }
         let is_special =
             name.as_str().starts_with('%') && SpecialRegister::from_name(name.as_str()).is_some();

@@ -239,6 +239,8 @@ codes! {
     UndeclaredName = "undeclared-name",
     /// A name or index that is declared twice.
     DuplicateName = "duplicate-name",
+    /// A local name that hides one of the module, or a special register.
+    HiddenName = "hidden-name",
     /// A function that has no body and is not `.extern`.
     UndefinedFunction = "undefined-function",
     /// A variable or parameter that cannot be declared so.

@@ -79,7 +79,7 @@ pub(super) fn check(
     {
         let variable = parameter.variable;
         let verdict = variable::storage(variable, context).and_then(|()| {
-            qualifiers(variable, kind, context)?;
+            qualifiers(variable, kind, owner, context)?;
             if owner == Owner::Definition {
                 variable::allocation(variable)?;
             }
@@ -115,6 +115,7 @@ pub(super) fn check(
 fn qualifiers(
     variable: Variable<'_>,
     kind: FunctionKind,
+    owner: Owner,
     context: &mut Context<'_>,
 ) -> Result<(), Fault> {
     let node = variable.syntax();
@@ -143,8 +144,16 @@ fn qualifiers(
             help,
         ));
     }
-    let Some(pointer) = first.filter(|it| it.kind() == Kind::PointerAttribute) else {
-        return Ok(());
+    let pointer = match first {
+        None => return Ok(()),
+        Some(alignment) if alignment.kind() == Kind::Alignment => {
+            return ensure(
+                kind == FunctionKind::Entry || owner == Owner::CallPrototype,
+                alignment.span(),
+                "in a `.func`, `.align` must precede the type",
+            );
+        }
+        Some(pointer) => pointer,
     };
     ensure(
         kind == FunctionKind::Entry,

@@ -61,12 +61,14 @@ pub(super) fn report<'m>(span: Span, noun: &str, scope: Scope<'m>, context: &mut
         return;
     }
     if let Some(later) = later {
+        let message = match (noun, later) {
+            ("label", Declaration::Variable(_)) => {
+                format!("{subject} is no label here: a later variable takes its name")
+            }
+            _ => format!("{subject} is used before its declaration"),
+        };
         context
-            .report(
-                Code::UndeclaredName,
-                span,
-                format!("{subject} is used before its declaration"),
-            )
+            .report(Code::UndeclaredName, span, message)
             .related(later.name().span(), "declared here");
     } else if let Some(Declaration::Variable(range)) = range {
         let last = range.count().unwrap_or_default().saturating_sub(1);

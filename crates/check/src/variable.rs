@@ -4,8 +4,8 @@ use crate::context::{Context, Place, keyword};
 use crate::declaration::{Fault, ensure, is_opaque, is_unsized, name_of, word};
 use crate::finding::Code;
 use crate::initializer;
-use crate::shared_memory;
 use crate::wording::{one_of, quoted};
+use crate::{shared_memory, warning};
 use ptx_isa_table::directive::{self, Feature, Keyword};
 use ptx_isa_table::{StateSpace, Type, nearest_spelling};
 use ptx_tree_records::{Constant, FunctionKind, Linkage, Span, Variable};
@@ -13,6 +13,7 @@ use ptx_tree_syntax::{Field, Kind, Node};
 
 pub(super) const CONSTANT_BANK_BYTES: u64 = 64 << 10;
 const WIDEST_VECTOR_BITS: u32 = 128;
+const LARGEST_ALIGNMENT: u64 = 1 << 30;
 const LARGEST_PARAMETER_ALIGNMENT: u64 = 128;
 
 #[derive(Default)]
@@ -37,6 +38,7 @@ impl<'m> Variables<'m> {
                 if index == 0 {
                     storage(variable, context)?;
                     placement(variable, place, context)?;
+                    warning::register_alignment(variable, context);
                 }
                 declarator(variable)?;
                 allocation(variable)?;
@@ -137,7 +139,7 @@ pub(super) fn storage(variable: Variable<'_>, context: &mut Context<'_>) -> Resu
             "an alignment must be a power of two",
         )?;
         ensure(
-            bytes < 1 << 31,
+            bytes <= LARGEST_ALIGNMENT || (is_register && u32::try_from(bytes).is_ok()),
             alignment.span(),
             "this alignment is too large",
         )?;

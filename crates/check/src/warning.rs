@@ -1,13 +1,14 @@
-//! What ptxas lets pass with a warning.
+//! What ptxas lets pass, though it does not do what was meant.
 
 use crate::context::{Context, keyword};
+use crate::declaration::name_of;
 use crate::finding::Code;
 use crate::wording::quoted;
 use ptx_isa_table::check::Code as IsaCode;
 use ptx_isa_table::directive::{Keyword, Place};
-use ptx_isa_table::{ModifierKind, Opcode, nearest_spelling};
-use ptx_tree_records::{Function, Instruction, Span};
-use ptx_tree_syntax::{Field, Node};
+use ptx_isa_table::{ModifierKind, Opcode, StateSpace, nearest_spelling};
+use ptx_tree_records::{Function, Instruction, Span, Variable};
+use ptx_tree_syntax::{Field, Kind, Node};
 use std::ops::RangeInclusive;
 
 /// The values of `.maxnreg` that ptxas keeps to.
@@ -94,6 +95,38 @@ pub(crate) fn kernel(kernel: Function<'_>, context: &mut Context<'_>) {
             ),
         };
         context.warn(Code::Ignored, limit.span(), message);
+    }
+}
+
+/// ptxas compiles some instructions, such as `div.u64`, as calls, and then refuses such a register
+/// as their argument. Which ones depends on the target, and is not documented.
+pub(crate) fn register_alignment(variable: Variable<'_>, context: &mut Context<'_>) {
+    if variable.space() == Some(StateSpace::Reg)
+        && variable.declared_align() > variable.size()
+        && let Some(alignment) = variable.declaration().children_of(Kind::Alignment).last()
+    {
+        let message = "a register has no address to align";
+        context
+            .warn(Code::Ignored, alignment.span(), message)
+            .help("remove it; ptxas refuses such a register in some instructions")
+            .fix(alignment.span(), "");
+    }
+}
+
+/// After a call, ptxas can read the hidden name in place of the local one, and says nothing.
+pub(crate) fn hidden_global(variable: Variable<'_>, context: &mut Context<'_>) {
+    if !variable.hides_global() {
+        return;
+    }
+    let message = format!(
+        "{} hides a name of the module or a special register",
+        quoted(variable.name())
+    );
+    let hidden = context.module.scope().resolve(variable.name());
+    let finding = context.warn(Code::HiddenName, name_of(variable), message);
+    finding.help("rename it; ptxas can confuse the two, and then makes wrong code or crashes");
+    if let Some(hidden) = hidden {
+        finding.related(hidden.name().span(), "the hidden one is here");
     }
 }
 

@@ -62,12 +62,12 @@ impl<'m> Scope<'m> {
         let mut later: Option<&Entry> = None;
         let mut block = self.block;
         loop {
-            if let Some(index) = index
-                && let Some(range) = scopes.find(text, (block, true, stem))
-                && range.count > Some(index.into())
-                && self.follows(range)
-            {
-                return bind(range, Some(index));
+            let range = index.and_then(|index| {
+                let range = scopes.find(text, (block, true, stem));
+                range.filter(|range| range.count > Some(index.into()))
+            });
+            if let Some(range) = range.filter(|range| self.follows(range)) {
+                return bind(range, index);
             }
             match scopes.find(text, (block, false, name)) {
                 Some(entry) if self.follows(entry) => {
@@ -78,7 +78,8 @@ impl<'m> Scope<'m> {
                     }
                     return bind(entry, None);
                 }
-                entry => later = later.or(entry),
+                // ptxas looks for a later label at its block's end, where any range hides it.
+                entry => later = later.or(entry.filter(|_| range.is_none())),
             }
             match block {
                 Some(inner) => block = self.module.tree.blocks[inner as usize].parent,

@@ -150,8 +150,8 @@ impl<'m> Variable<'m> {
         Name::of(self.item, self.syntax(), Field::Name).text
     }
 
-    /// Whether it is a local that hides a special register, or a variable or function of the
-    /// module. ptxas then makes code that can confuse the two, so its spelling has an effect.
+    /// Whether it is a local or parameter that hides a special register, or a variable or function
+    /// of the module. ptxas then makes code that can confuse the two, so its spelling has an effect.
     pub fn hides_global(self) -> bool {
         let (module, name) = (self.item.module, self.name());
         let is_special =
@@ -167,7 +167,7 @@ impl<'m> Variable<'m> {
                     .any(|index| u64::from(index) < count)
             }
         };
-        hides && !self.item.is_top_level()
+        hides && (self.item.has_body() || !self.item.is_top_level())
     }
 
     /// Whether it is a parameter or a result.

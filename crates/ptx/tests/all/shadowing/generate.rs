@@ -28,7 +28,8 @@ ld.param.u64 out, [p]; ld.volatile.u32 x, [out]; setp.eq.u32 go, x, 1;\n{}\nret;
     }
 
     pub fn passes_check(&self) -> bool {
-        check::check(&Module::parse(self.module()), &Default::default()).is_empty()
+        let findings = check::check(&Module::parse(self.module()), &Default::default());
+        findings.iter().all(|it| it.code == check::Code::HiddenName)
     }
 
     pub fn hides_global(&self) -> bool {

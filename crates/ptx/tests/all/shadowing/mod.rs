@@ -20,8 +20,7 @@ fn code(text: &str) -> Option<Vec<u8>> {
     Some(accepted.try_assemble(text).ok()?.remove(".text.k")?.1)
 }
 
-/// ptxas crashes on a few. `check` also misses one mistake: a branch to a label whose name a later
-/// range in that block takes.
+/// ptxas crashes on a few.
 fn kernels(random: &mut Rng, count: usize) -> Vec<(Kernel, Vec<u8>)> {
     let generated = (0..2 * count).map(|_| Kernel::generate(random).0);
     let assembled =
@@ -53,7 +52,10 @@ fn what_check_refuses_ptxas_refuses() {
     for text in refused.iter().map(Kernel::module) {
         // ptxas overlooks that a range repeats a name if one of those is number 0.
         let findings = check::check(&Module::parse(&text), &Default::default());
-        let is_repeat = findings.iter().all(|it| it.message.ends_with(" again"));
+        let mut errors = findings
+            .iter()
+            .filter(|it| it.severity == check::Severity::Error);
+        let is_repeat = errors.all(|it| it.message.ends_with(" again"));
         assert!(is_repeat || code(&text).is_none(), "{text}");
     }
 }
@@ -132,4 +134,15 @@ fn renaming_keeps_the_machine_code() {
         assert!(code(&text) == Some(was), "{old}\n{text}");
     }
     assert!(done > 50 && refused > 50, "{done} done, {refused} refused");
+}
+
+#[test]
+#[ignore = "needs PTX_CUDA"]
+fn ptxas_confuses_a_register_with_the_global_that_it_hides() {
+    let text = |name: &str| {
+        let body = format!(".reg .b32 {name}; mov.u32 {name}, 7; call f; st.u32 [out], {name};");
+        Kernel(vec![body]).module()
+    };
+    assert!(code(&text("c")).unwrap() == code(&text("d")).unwrap());
+    assert!(code(&text("c")).unwrap() != code(&text("a1")).unwrap());
 }
