@@ -3,14 +3,18 @@
 use crate::doubts::Doubts;
 use crate::finding::{Code, Finding, Severity};
 use crate::options::Options;
+use crate::undeclared::Undeclared;
 use crate::wording::quoted;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use ptx_isa_table::check::{Code as IsaCode, Environment};
 use ptx_isa_table::directive::Availability;
 use ptx_isa_table::{Requirement, Version};
-use ptx_tree_records::{Declaration, Function, FunctionKind, Module, Span};
+use ptx_tree_records::{Function, FunctionKind, Module, Span};
 use ptx_tree_syntax::Node;
 use std::cell::OnceCell;
+
+/// The oldest target that has a stack.
+const FIRST_WITH_STACK: u16 = 20;
 
 pub(super) struct Context<'m> {
     pub module: &'m Module<'m>,
@@ -27,16 +31,6 @@ pub(super) struct Context<'m> {
     pub doubts: Doubts<'m>,
     /// When requirements are gathered rather than judged: each, with its first use.
     pub needs: Option<HashMap<Requirement, Span>>,
-}
-
-/// What the reports of undeclared names keep between them.
-#[derive(Default)]
-pub(super) struct Undeclared<'m> {
-    /// What this function has been told of.
-    pub reported: HashSet<&'m str>,
-    /// The first declaration of each name or stem in any scope.
-    pub anywhere: Option<HashMap<&'m str, Declaration<'m>>>,
-    pub suggestions: usize,
 }
 
 /// Where a statement stands.
@@ -121,14 +115,13 @@ impl<'m> Context<'m> {
         self.environment.version >= Some(Version::new(major, minor))
     }
 
-    /// Before sm_20 there is no stack, and one function with several results makes ptxas do
-    /// without it too.
+    /// It takes a stack, and one function with several results makes ptxas do without it too.
     pub fn has_calling_convention(&self) -> bool {
         let has_one_result =
             |function: Function<'_>| function.signature().results().nth(1).is_none();
         self.environment
             .target
-            .is_some_and(|target| target.number() >= 20)
+            .is_some_and(|target| target.number() >= FIRST_WITH_STACK)
             && *self
                 .has_single_results
                 .get_or_init(|| self.module.functions().all(has_one_result))

@@ -6,9 +6,7 @@ use crate::literal;
 use crate::wording::quoted;
 use foldhash::{HashMap, HashSet};
 use ptx_isa_table::directive::{Feature, Keyword};
-use ptx_tree_records::{
-    Constant, Datum, Directive, DirectiveKind, Item, Label, Loc, SourcePosition, Span,
-};
+use ptx_tree_records::{Datum, Directive, DirectiveKind, Item, Label, Loc, SourcePosition, Span};
 use ptx_tree_syntax::{Field, Kind, Node};
 
 #[derive(Default)]
@@ -95,7 +93,7 @@ impl<'m> DebugInfo<'m> {
             .children()
             .filter_map(|block| block.child(Field::File))
         {
-            let index = Constant::evaluate(file).ok().and_then(Constant::as_u64);
+            let index = literal::unsigned(file);
             if index.is_some_and(|index| !self.files.contains_key(&index)) {
                 context.report(
                     Code::InvalidDirective,
@@ -148,13 +146,12 @@ impl<'m> DebugInfo<'m> {
         for domain in section.children_of(Kind::MetadataDomain) {
             context.require(keyword(domain), Keyword::MetadataDomain);
         }
-        let number = |node| Constant::evaluate(node).ok().and_then(Constant::as_u64);
         let mut indices = HashMap::default();
         for index in section
             .children_of(Kind::Metadata)
             .filter_map(|it| it.child(Field::Index))
         {
-            if let Some(first) = indices.insert(number(index), index.span()) {
+            if let Some(first) = indices.insert(literal::unsigned(index), index.span()) {
                 context
                     .report(
                         Code::DuplicateName,
@@ -173,7 +170,7 @@ impl<'m> DebugInfo<'m> {
             };
             match context.text(keyword(item)) {
                 ".metadata_label" => context.doubts.extend([value.text().trim_matches('"')]),
-                ".metadata_index" if !indices.contains_key(&number(value)) => {
+                ".metadata_index" if !indices.contains_key(&literal::unsigned(value)) => {
                     context.report(
                         Code::InvalidDirective,
                         value.span(),

@@ -6,7 +6,7 @@ use crate::finding::Code;
 use crate::parameter::{Owner, form};
 use crate::warning;
 use crate::wording::{counted, quoted};
-use crate::{directive, parameter, tuning, undeclared, variable};
+use crate::{directive, parameter, storage, tuning, undeclared};
 use foldhash::HashMap;
 use ptx_isa_table::directive::{Feature, Keyword};
 use ptx_tree_records::{
@@ -214,7 +214,7 @@ fn header(function: Function<'_>, context: &mut Context<'_>) -> Result<(), Fault
         }
         parameter::kernel_bytes(function, context);
     }
-    variable::attributes(node, None, context)
+    storage::attributes(node, None, context)
 }
 
 /// Where a later declaration departs from the first, and what the first had.

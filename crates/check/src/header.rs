@@ -1,15 +1,18 @@
 //! `.version`, `.target` and `.address_size`: their order and their values.
 
 use crate::context::{Context, keyword};
-use crate::finding::Finding;
-use crate::finding::{Code, Severity};
+use crate::finding::{Code, Finding};
+use crate::literal;
 use crate::release::Release;
 use crate::wording::{one_of, quoted};
 use ptx_isa_table::check::Code as IsaCode;
 use ptx_isa_table::directive::{Keyword, Place};
 use ptx_isa_table::{Target, Version, nearest_spelling};
-use ptx_tree_records::{Constant, Item, Span};
+use ptx_tree_records::{Item, Span};
 use ptx_tree_syntax::{Field, Kind, Node};
+
+/// Before this target, ptxas computes doubles as floats.
+pub(super) const FIRST_WITH_DOUBLES: u16 = 13;
 
 /// The first target whose addresses cannot have 32 bits. CUDA 12 dropped them, but older releases
 /// also serve the targets below `sm_75`.
@@ -35,8 +38,9 @@ enum Part {
 #[derive(Default)]
 pub(super) struct Header {
     reached: Part,
-    /// The first statement, and the first that is not `.version`.
-    first: [Option<Span>; 2],
+    first: Option<Span>,
+    /// The first statement that is not `.version`.
+    first_other: Option<Span>,
     version: Option<Span>,
     target: Option<Span>,
     address_size: Option<Span>,
@@ -61,9 +65,9 @@ impl Header {
             ),
             _ => (Part::Rest, None, ""),
         };
-        self.first[0].get_or_insert(word);
+        self.first.get_or_insert(word);
         if part != Part::Version {
-            self.first[1].get_or_insert(word);
+            self.first_other.get_or_insert(word);
         }
         let name = || quoted(context.text(word));
         if let Some(earlier) = earlier {
@@ -128,7 +132,11 @@ impl Header {
         match option {
             Keyword::Debug => (self.debug, context.is_for_debugging) = (Some(span), true),
             Keyword::MapF64ToF32 => {
-                if let Some(target) = context.environment.target.filter(|it| it.number() >= 13) {
+                if let Some(target) = context
+                    .environment
+                    .target
+                    .filter(|it| it.number() >= FIRST_WITH_DOUBLES)
+                {
                     let message = format!("`map_f64_to_f32` is not available on {target}");
                     context
                         .report(IsaCode::NeedsTarget, span, message)
@@ -148,11 +156,11 @@ impl Header {
     }
 
     pub fn finish(self, context: &mut Context<'_>) {
-        let start = self.first[0].unwrap_or_default();
+        let start = self.first.unwrap_or_default();
         let (span, missing) = match (self.version, self.target) {
             (None, None) => (start, "`.version` and `.target`"),
             (None, _) => (start, "`.version`"),
-            (Some(version), None) => (self.first[1].unwrap_or(version), "`.target`"),
+            (Some(version), None) => (self.first_other.unwrap_or(version), "`.target`"),
             _ => {
                 if let Some(debug) = self.debug.filter(|_| !self.has_sections) {
                     context
@@ -223,9 +231,8 @@ fn version(node: Node<'_>, context: &mut Context<'_>) {
             let message =
                 format!("PTX {version} is newer than {latest}, the latest that is known here");
             context
-                .report(Code::NewerThanTable, span, message)
-                .help("what is unknown is reported as a warning")
-                .severity = Severity::Warning;
+                .warn(Code::NewerThanTable, span, message)
+                .help("what is unknown is reported as a warning");
         }
         Some(_) => {}
         None => {
@@ -334,7 +341,7 @@ fn address_size(node: Node<'_>, context: &mut Context<'_>) {
     let Some(size) = node.child(Field::Size) else {
         return;
     };
-    let bits = Constant::evaluate(size).ok().and_then(Constant::as_u64);
+    let bits = literal::unsigned(size);
     context.environment.address_size = bits;
     let message = match (bits, context.environment.target) {
         (Some(32), Some(target))

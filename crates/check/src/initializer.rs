@@ -7,7 +7,7 @@ use crate::wording::{counted, one_of, quoted};
 use crate::{literal, undeclared};
 use ptx_isa_table::directive::{Feature, Keyword};
 use ptx_isa_table::{StateSpace, Type, TypeClass, nearest_spelling};
-use ptx_tree_records::{Constant, Declaration, FunctionKind, Span, Variable};
+use ptx_tree_records::{Declaration, FunctionKind, Span, Variable};
 use ptx_tree_syntax::{Field, Kind, Node};
 
 const IMAGE_FIELDS: &[&str] = &[
@@ -161,7 +161,7 @@ impl<'m> Values<'_, 'm> {
         let (mask, value) = (node.child(Field::Mask)?, node.child(Field::Value)?);
         self.context
             .require_for("a mask", mask.span(), Feature::InitializerMask);
-        let bits = Constant::evaluate(mask).ok()?.as_u64()?;
+        let bits = literal::unsigned(mask)?;
         if !(0..8).any(|byte| bits == 0xFF << (8 * byte)) {
             return self.fail(
                 mask.span(),

@@ -2,9 +2,12 @@
 
 use crate::call::{self, Calls};
 use crate::context::Context;
-use crate::finding::Code;
+use crate::header::FIRST_WITH_DOUBLES;
 use crate::operands::Operands;
 use crate::passed::Passed;
+use crate::punctuation::{
+    detached_part, is_run_together, lacks_comma, mnemonic, modifiers, next_line, opcode,
+};
 use crate::symbols::Symbols;
 use crate::wording::quoted;
 use crate::{advice, warning};
@@ -12,8 +15,8 @@ use ptx_isa_table::check::{
     Checker, Code as IsaCode, Environment, Operand as Flat, Place, Problem,
 };
 use ptx_isa_table::{Opcode, StateSpace, Target, Type};
-use ptx_tree_records::{ByShape, Declaration, Instruction, Module, OperandKind, Span};
-use ptx_tree_syntax::{Field, Kind, Node};
+use ptx_tree_records::{ByShape, Declaration, Instruction, Module, Span};
+use ptx_tree_syntax::{Kind, Node};
 
 const MOST_UPDATES: u8 = 8;
 
@@ -168,8 +171,9 @@ impl Shape {
     #[cold]
     fn of(instruction: Instruction<'_>, context: &mut Context<'_>) -> Box<Self> {
         let target = context.environment.target;
-        // Before sm_13, ptxas computes doubles as floats.
-        let is_demoted = |it: &Target| it.number() < 13 && instruction.types().contains(&Type::F64);
+        let is_demoted = |it: &Target| {
+            it.number() < FIRST_WITH_DOUBLES && instruction.types().contains(&Type::F64)
+        };
         let environment = Environment {
             target: target.filter(|it| !is_demoted(it)),
             ..context.environment
@@ -203,106 +207,6 @@ impl Shape {
                 && instruction.space() == Some(StateSpace::Param),
         })
     }
-}
-
-fn modifiers<'m>(instruction: Instruction<'m>) -> impl Iterator<Item = Node<'m>> {
-    instruction.syntax().children_in(Field::Modifier)
-}
-
-fn opcode(instruction: Instruction<'_>) -> Span {
-    instruction
-        .syntax()
-        .child(Field::Opcode)
-        .map_or(instruction.span(), Node::span)
-}
-
-fn mnemonic(instruction: Instruction<'_>) -> Span {
-    modifiers(instruction)
-        .map(Node::span)
-        .fold(opcode(instruction), Span::cover)
-}
-
-/// A gap inside the instruction's name or before a modifier's `::`, and the word that has it.
-fn detached_part(instruction: Instruction<'_>) -> Option<(Span, Span)> {
-    let mut end = opcode(instruction).end;
-    modifiers(instruction)
-        .enumerate()
-        .find_map(|(index, modifier)| {
-            let (span, text) = (modifier.span(), modifier.text());
-            let gap = Span {
-                start: std::mem::replace(&mut end, span.end),
-                end: span.start,
-            };
-            if index < instruction.name_length() {
-                return (gap.start < gap.end).then_some((gap, span));
-            }
-            let (start, end) = (
-                text.find([' ', '\t'])?,
-                text.find("::")?.max(text.rfind([' ', '\t'])? + 1),
-            );
-            Some((
-                Span {
-                    start: span.start + start as u32,
-                    end: span.start + end as u32,
-                },
-                span,
-            ))
-        })
-}
-
-/// A first operand that starts a line with a word, and so may be the next instruction.
-fn next_line<'m>(instruction: Instruction<'m>) -> Option<Node<'m>> {
-    let first = instruction.operands().next()?.syntax();
-    let gap = mnemonic(instruction).end as usize..first.span().start as usize;
-    let is_word = first.tokens().next()?.kind() == Kind::Identifier;
-    (is_word && first.source()[gap].contains('\n')).then_some(first)
-}
-
-/// Reports `membar.gl`, or a label without its colon, before a line such as `ret;`. The grammar
-/// reads the two as one instruction.
-fn is_run_together<'m>(instruction: Instruction<'m>, context: &mut Context<'m>) -> bool {
-    let Some(word) = next_line(instruction).and_then(|operand| operand.tokens().next()) else {
-        return false;
-    };
-    if Opcode::from_name(word.text()) == Opcode::Unknown
-        || instruction.scope().resolve(word.text()).is_some()
-    {
-        return false;
-    }
-    let end = Span::at(mnemonic(instruction).end);
-    if instruction.opcode() == Opcode::Unknown && instruction.modifiers().is_empty() {
-        context.doubts.extend([instruction.opcode_name()]);
-        context
-            .report(Code::Syntax, end, "missing `:` after this label")
-            .fix(end, ":");
-    } else {
-        context
-            .report(Code::Syntax, end, "missing `;` after this instruction")
-            .fix(end, ";");
-    }
-    true
-}
-
-/// Reports `ld.u32 %r1 [a]`, which the grammar reads as an element of the array `%r1`.
-fn lacks_comma<'m>(instruction: Instruction<'m>, context: &mut Context<'m>) -> bool {
-    let mut elements = instruction
-        .operands()
-        .filter_map(|operand| match operand.kind() {
-            OperandKind::Element(name, _) if name.is_register() => Some(name),
-            _ => None,
-        });
-    let Some(name) = elements.next().filter(|_| instruction.form().is_none()) else {
-        return false;
-    };
-    let end = Span::at(name.span().end);
-    context
-        .report(
-            Code::Syntax,
-            end,
-            format!("missing `,` after {}", quoted(name.as_str())),
-        )
-        .fix(end, ",");
-    true
 }
 
 fn sampler(instruction: Instruction<'_>, context: &mut Context<'_>) {

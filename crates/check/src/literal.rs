@@ -40,6 +40,11 @@ pub(super) fn value(node: Node<'_>, context: &mut Context<'_>) -> Option<Constan
         .ok()
 }
 
+/// The value of an integer expression, with no report if it has none.
+pub(super) fn unsigned(node: Node<'_>) -> Option<u64> {
+    Constant::evaluate(node).ok()?.as_u64()
+}
+
 /// Reports a float where only an integer will do. `what` names the place.
 pub(super) fn expect_integer(
     value: Constant,

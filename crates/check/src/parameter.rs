@@ -3,7 +3,7 @@
 use crate::context::{Context, keyword};
 use crate::declaration::{Fault, end_after, ensure, is_opaque, is_unsized, name_of, word};
 use crate::finding::Code;
-use crate::variable;
+use crate::{storage, variable};
 use ptx_isa_table::directive::{Feature, Keyword};
 use ptx_isa_table::{StateSpace, Type};
 use ptx_tree_records::{Declaration, Function, FunctionKind, Parameter, Signature, Span, Variable};
@@ -11,13 +11,15 @@ use ptx_tree_syntax::{Field, Kind, Node};
 
 /// The bytes of parameters that a kernel may have before PTX 8.1 and sm_70, and since.
 const PARAMETER_BYTES: (u64, u64) = (4352, 32764);
+/// Before this target, a kernel's parameters must fit a bank of constant memory.
+const FIRST_WITHOUT_BANK: u16 = 90;
 
 pub(super) fn kernel_bytes(kernel: Function<'_>, context: &mut Context<'_>) {
     let (small, large) = PARAMETER_BYTES;
     let is_in_bank = context
         .environment
         .target
-        .is_some_and(|it| it.number() < 90);
+        .is_some_and(|it| it.number() < FIRST_WITHOUT_BANK);
     if let Some(far) = kernel
         .parameters()
         .find(|it| is_in_bank && it.align() >= variable::CONSTANT_BANK_BYTES)
@@ -78,7 +80,7 @@ pub(super) fn check(
         .enumerate()
     {
         let variable = parameter.variable;
-        let verdict = variable::storage(variable, context).and_then(|()| {
+        let verdict = storage::check(variable, context).and_then(|()| {
             qualifiers(variable, kind, owner, context)?;
             if owner == Owner::Definition {
                 variable::allocation(variable)?;

@@ -1,16 +1,26 @@
 //! Says why a name resolves to nothing, once for each mistake.
 
-use crate::context::{Context, Undeclared};
+use crate::context::Context;
 use crate::doubts::stem;
 use crate::finding::Code;
 use crate::wording::quoted;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use ptx_isa_table::{SpecialRegister, nearest_spelling};
 use ptx_tree_records::{Declaration, Module, Scope, Span};
 use ptx_tree_syntax::Field;
 
 /// A suggestion looks through every name in scope, so only so many are made.
 const MOST_SUGGESTIONS: usize = 50;
+
+/// What the reports of undeclared names keep between them.
+#[derive(Default)]
+pub(super) struct Undeclared<'m> {
+    /// What this function has been told of.
+    pub reported: HashSet<&'m str>,
+    /// The first declaration of each name or stem in any scope.
+    anywhere: Option<HashMap<&'m str, Declaration<'m>>>,
+    suggestions: usize,
+}
 
 impl<'m> Undeclared<'m> {
     fn declared_elsewhere(

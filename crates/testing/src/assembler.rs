@@ -1,8 +1,7 @@
 //! The modules that ptxas accepts, and the code and data that it makes of them.
 
-use crate::{outside, ptx_files, read};
+use crate::{outside, ptx_files, ptxas, read};
 use object::{Object, ObjectSection};
-use ptx_isa_table::Version;
 use ptx_tree_records::Module;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -23,18 +22,15 @@ pub struct Accepted {
 }
 
 impl Accepted {
-    /// A module for the current ptxas, which reads older targets but generates from `sm_75` on.
+    /// A module for the current ptxas.
     pub fn new(path: impl Into<PathBuf>, text: String) -> Self {
         let module = Module::parse(&text);
         let header = module.header();
-        let target = header.target().filter(|target| target.number() >= 75);
-        let arch = target.map_or("sm_75".to_owned(), |target| target.to_string());
-        let mut flags = vec!["-arch".to_owned(), arch];
-        flags.extend((header.version >= Some(Version::new(3, 1))).then(|| "-c".to_owned()));
+        let flags = ptxas::flags(header.version, header.target());
         Self {
             path: path.into(),
             text,
-            ptxas: outside("PTX_CUDA").join("bin/ptxas"),
+            ptxas: ptxas::program(),
             flags,
             level: "-O0",
         }
@@ -57,19 +53,10 @@ impl Accepted {
 
     /// The same, or what ptxas says.
     pub fn try_assemble(&self, text: &str) -> Result<Sections, String> {
-        let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("in.ptx"), text).unwrap();
-        let output = Command::new(&self.ptxas)
-            .args(&self.flags)
-            .args([self.level, "in.ptx", "-o", "out"])
-            .current_dir(&folder)
-            .output()
-            .unwrap();
-        if !output.status.success() {
-            let said = String::from_utf8_lossy(&output.stderr);
-            return Err(format!("{}: {said}", output.status));
-        }
-        let cubin = std::fs::read(folder.path().join("out")).unwrap();
+        let flags = self.flags.iter().map(String::as_str).chain([self.level]);
+        let (output, cubin) = ptxas::run(&self.ptxas, text, flags);
+        let said = String::from_utf8_lossy(&output.stderr);
+        let cubin = cubin.ok_or_else(|| format!("{}: {said}", output.status))?;
         let kept = [
             ".text",
             ".nv.const",
@@ -115,7 +102,7 @@ pub fn corpus(wanted: impl Fn(&str) -> bool) -> Vec<Accepted> {
                 text: read(folder.join(row[0])),
                 ptxas: match command[1] {
                     "11.8" => outside("PTX_OLD_PTXAS"),
-                    _ => outside("PTX_CUDA").join("bin/ptxas"),
+                    _ => ptxas::program(),
                 },
                 flags: command[2..].iter().map(|&flag| flag.to_owned()).collect(),
                 level: "-O0",

@@ -79,7 +79,7 @@ pub fn text(rng: &mut Rng) -> String {
         );
         text.push('\n');
     }
-    // Lines near the end are never taken for twins.
+    // Lines near the end are never recognised as repeats.
     text + &"}\n".repeat(depth as usize) + &" ".repeat(rng.usize(..2) * 128)
 }
 

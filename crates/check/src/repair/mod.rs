@@ -10,6 +10,7 @@ mod grammar;
 mod mistakes;
 mod pattern;
 mod statement;
+mod token;
 mod trials;
 mod words;
 

@@ -19,12 +19,10 @@ mod table;
 
 use ptx_tree_check::{Finding, Options, Severity, check};
 use ptx_tree_records::{Locator, Module, Source};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("../../test/check")
-        .join(name)
+    ptx_testing::repository().join("test/check").join(name)
 }
 
 /// The rows of a table in `test/check`, less its heading.

@@ -1,11 +1,10 @@
 //! Older releases of CUDA, whole programs, and what ptxas only warns of.
 
 use ptx_isa_table::Version;
-use ptx_testing::outside;
+use ptx_testing::{outside, ptxas};
 use ptx_tree_check::{Options, Release, Severity, check};
 use ptx_tree_records::Module;
 use std::path::Path;
-use std::process::Command;
 
 const REGISTERS: &str = ".reg .pred p; .reg .b16 h; .reg .b32 r, s; .reg .b64 a;";
 
@@ -72,18 +71,12 @@ fn reported(text: &str, options: Options) -> String {
 
 /// The gravest thing that a ptxas says.
 fn verdict(ptxas: &Path, text: &str, flags: &[&str]) -> Option<Severity> {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("in.ptx"), text).unwrap();
-    let target = Module::parse(text)
-        .header()
-        .target()
-        .filter(|it| it.number() >= 75);
-    let architecture = target.map_or("sm_75".to_owned(), |it| it.to_string());
-    let mut command = Command::new(ptxas);
-    command
-        .args(flags)
-        .args(["-O0", "-arch", &architecture, "in.ptx"]);
-    let output = command.current_dir(&folder).output().unwrap();
+    let architecture = ptxas::architecture(Module::parse(text).header().target());
+    let (output, _) = ptxas::run(
+        ptxas,
+        text,
+        [flags, &["-O0", "-arch", &architecture]].concat(),
+    );
     let warns = String::from_utf8_lossy(&output.stderr).contains("warning");
     match output.status.success() {
         true => warns.then_some(Severity::Warning),
@@ -109,7 +102,7 @@ fn each_case_is_reported_as_listed() {
 #[test]
 #[ignore = "needs ptxas: set PTX_CUDA"]
 fn ptxas_refuses_and_warns_of_the_same() {
-    let ptxas = outside("PTX_CUDA").join("bin/ptxas");
+    let ptxas = ptxas::program();
     for (text, whole_program, expected) in cases() {
         let found = verdict(&ptxas, &text, if whole_program { &[] } else { &["-c"] });
         let severity = expected

@@ -65,7 +65,7 @@ fn a_wrong_constraint_is_named_with_those_that_would_do() {
 
 #[test]
 fn a_fix_is_offered_only_where_it_can_be_typed() {
-    for (statement, mended) in [
+    for (statement, corrected) in [
         (
             r#"asm("membar" ".gll;");"#,
             Some(r#"asm("membar" ".gl;");"#),
@@ -85,7 +85,7 @@ fn a_fix_is_offered_only_where_it_can_be_typed() {
         let findings = errors(&Assembly::find(&source, Language::Cpp), None);
         assert_eq!(
             fixed(&findings[0], &source),
-            mended.map(in_function),
+            corrected.map(in_function),
             "{statement}"
         );
     }
