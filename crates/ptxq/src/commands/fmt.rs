@@ -75,9 +75,8 @@ impl Args {
         }
         if let Some(file) = file {
             ensure!(
-                source.is_utf8(),
-                "left as it is: it is saved as {}, and fmt writes UTF-8",
-                source.byte_order_mark.unwrap_or_default()
+                source.is_utf8() || !source.lossy,
+                "left as it is: it is not sound UTF-16"
             );
             let staged = Staged::new(file, &source.with_saved_bytes(formatted));
             staged

@@ -89,3 +89,8 @@ impl Command {
         }
     }
 }
+
+/// `text` with each run of white space as one blank.
+fn one_line(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
+}

@@ -139,12 +139,13 @@ pub fn with_bodies<'m>(module: &'m Module<'m>) -> impl Iterator<Item = Function<
 
 /// The demangled name; without its arguments if they would fill the screen.
 pub fn readable_name(name: &str) -> String {
+    const LONGEST_NAME: usize = 120;
     // A mangled name is seldom longer than what it stands for.
-    let whole = (name.len() <= 120)
+    let whole = (name.len() <= LONGEST_NAME)
         .then(|| ptx_tree::demangle(name))
         .flatten();
     whole
-        .filter(|whole| whole.len() <= 120)
+        .filter(|whole| whole.len() <= LONGEST_NAME)
         .or_else(|| ptx_tree::short_name(name).map(|short| short + "(…)"))
         .unwrap_or_else(|| name.to_owned())
 }

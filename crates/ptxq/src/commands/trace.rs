@@ -1,5 +1,6 @@
 //! `ptxq trace`
 
+use super::one_line;
 use super::selection::readable_name;
 use crate::findings::read_config;
 use crate::input::{Input, Inputs, Narrowing, Origin};
@@ -170,7 +171,7 @@ impl Args {
 }
 
 fn print(trace: &Trace<'_>, input: &Input<'_>, out: &mut Output<'_>) -> io::Result<()> {
-    let text = |step: &Step<'_>| Vec::from_iter(step.text.split_whitespace()).join(" ");
+    let text = |step: &Step<'_>| one_line(step.text);
     out.styled(style::PATH, &input.label);
     write!(out, ":{}", trace.start.line)?;
     if let Some(function) = trace.function {

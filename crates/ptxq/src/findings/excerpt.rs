@@ -1,6 +1,6 @@
 //! Findings for people: each with its lines of source.
 
-use super::Sources;
+use super::{Sources, function_name};
 use crate::input::Input;
 use crate::output::{self, Output};
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Snippet};
@@ -175,10 +175,6 @@ impl Page<'_> {
 }
 
 type Excerpt = Snippet<'static, Annotation<'static>>;
-
-fn function_name(mangled: &str) -> String {
-    ptx_tree::short_name(mangled).unwrap_or_else(|| mangled.to_owned())
-}
 
 /// `transpose.cu:22 in transpose (k.ptx:799, in 1 loop, 4 copies)`
 fn with_details(place: String, in_ptx: Option<String>, finding: &Finding) -> String {

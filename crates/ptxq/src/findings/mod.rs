@@ -127,3 +127,7 @@ pub fn in_full(finding: &Finding) -> String {
     let more = (notes.chain(help)).map(|(label, text)| format!("\n{label}: {text}"));
     finding.message.clone() + &String::from_iter(more)
 }
+
+fn function_name(mangled: &str) -> String {
+    ptx_tree::short_name(mangled).unwrap_or_else(|| mangled.to_owned())
+}

@@ -89,7 +89,7 @@ impl Places<'_> {
             related.push(described(place, &other.message));
         }
         if let Some(function) = &finding.function {
-            let name = ptx_tree::short_name(function).unwrap_or_else(|| function.clone());
+            let name = super::function_name(function);
             location["logicalLocations"] =
                 json!([{"name": name, "decoratedName": function, "kind": "function"}]);
         }

@@ -92,6 +92,8 @@ fn what_has_no_form_is_a_failure_with_advice() {
         ("ld.gobal.f32", "did you mean `.global`?"),
         ("%lanid", "did you mean `%laneid`?"),
         ("add.ftz.f64", "`.ftz` does not go with `.f64`"),
+        (".f32", "a modifier goes with its opcode"),
+        ("deprecated", "is a code of `check`"),
         ("", "is not an instruction"),
         ("\x1b[2J", "`\\u{1b}[2J` is not an instruction"),
     ] {
@@ -111,4 +113,12 @@ fn hints_are_those_of_the_editor() {
         hints,
         serde_json::json!([hint("0fBF000000", "value", "-0.5")])
     );
+}
+
+#[test]
+fn a_name_may_lack_its_sigil() {
+    for (bare, whole) in [("tid.x", "%tid"), ("reqntid", ".reqntid")] {
+        let outcome = ptxq(&["explain", bare]);
+        assert!(outcome.stdout.starts_with(whole), "{outcome:?}");
+    }
 }

@@ -77,12 +77,18 @@ fn bytes_of_other_encodings_are_kept_or_refused() {
     );
     fs::write(&path, &wide).unwrap();
     assert_eq!(ptxq(&["fmt", name(&path)]).stdout, TIDY);
+    assert_eq!(ptxq(&["fmt", "--write", name(&path)]).status, 0);
+    assert_eq!(fs::read_to_string(&path).unwrap(), TIDY);
+
+    // Half a surrogate pair has no UTF-8.
+    let unsound = [&wide[..], b"/\0/\0\0\xD8\n\0"].concat();
+    fs::write(&path, &unsound).unwrap();
     let refused = ptxq(&["fmt", "--write", name(&path)]);
     assert!(
-        refused.status == 2 && refused.stderr.contains("UTF-16LE"),
+        refused.status == 2 && refused.stderr.contains("UTF-16"),
         "{refused:?}"
     );
-    assert_eq!(fs::read(&path).unwrap(), wide);
+    assert_eq!(fs::read(&path).unwrap(), unsound);
 }
 
 #[test]

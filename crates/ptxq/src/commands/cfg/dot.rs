@@ -1,5 +1,6 @@
 //! A control-flow graph in Graphviz's language.
 
+use crate::commands::one_line;
 use crate::commands::selection::readable_name;
 use ptx_tree::Function;
 use ptx_tree::flow::{BasicBlock, ControlFlow, EdgeKind};
@@ -56,10 +57,7 @@ fn block_text(flow: &ControlFlow<'_>, index: usize, line: u32, shown: usize) -> 
     let hidden = instructions.len().saturating_sub(shown);
     // Both ends are shown, since the last instruction explains the edges.
     let (head, tail) = instructions.split_at(shown.min(instructions.len()) / 2);
-    let row = |text: &str| {
-        let text = Vec::from_iter(text.split_whitespace()).join(" ");
-        format!("  {}\\l", escaped(&clipped(&text, WIDEST_LINE)))
-    };
+    let row = |text: &str| format!("  {}\\l", escaped(&clipped(&one_line(text), WIDEST_LINE)));
     text.extend(head.iter().map(|instruction| row(instruction.text())));
     match hidden {
         0 => {}

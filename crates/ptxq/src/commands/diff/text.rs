@@ -4,7 +4,7 @@ use crate::commands::find::source_note;
 use crate::commands::selection::readable_name;
 use crate::input::{Input, Sides};
 use crate::output::{Output, style};
-use anstyle::{AnsiColor, Style};
+use anstyle::Style;
 use ptx_tree::FunctionKind;
 use ptx_tree::diff::{Difference, Line, Side, Subject, stable_name};
 use std::cmp::Reverse;
@@ -126,8 +126,8 @@ fn print_line(line: &Line<'_>, sources: bool, out: &mut Output<'_>) -> io::Resul
 
 fn color(side: Side) -> Style {
     match side {
-        Side::Old => AnsiColor::Red.on_default(),
-        Side::New => AnsiColor::Green.on_default(),
+        Side::Old => style::REMOVED,
+        Side::New => style::ADDED,
         Side::Both => Style::new(),
     }
 }

@@ -1,16 +1,18 @@
 //! `ptxq ls`
 
+mod json;
+
+use super::one_line;
 use super::selection::{Selection, kind_word};
-use crate::input::{Input, Inputs, Origin};
+use crate::input::{Input, Inputs};
 use crate::output::{Output, RowNames, style};
 use crate::{Global, Status};
 use ptx_tree::isa::{StateSpace, Type};
 use ptx_tree::{
-    Function, FunctionKind, Global as Named, Linkage, Locator, Module, Parameter, Parser, Pointer,
-    Variable, demangle,
+    Function, FunctionKind, Global as Named, Locator, Module, Parser, Pointer, Variable, demangle,
 };
 use serde::Serialize;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 #[derive(clap::Args)]
@@ -72,7 +74,7 @@ impl Args {
                 for &named in &listed {
                     let line = locator.position(named.start()).line;
                     if self.json {
-                        out.json(&Record::of(&input.origin, named, line))?;
+                        out.json(&json::Record::of(&input.origin, named, line))?;
                         out.end_line()?;
                     } else {
                         self.print(named, line, &names, out)?;
@@ -145,6 +147,8 @@ impl Args {
     }
 }
 
+/// A longer name of a function is left out of its parameters' names.
+const LONGEST_REPEATED_NAME: usize = 24;
 /// As wide as a line number and a kind.
 const INDENT: &str = "                   ";
 
@@ -191,7 +195,7 @@ fn print_signature(function: Function<'_>, out: &mut Output<'_>) -> io::Result<(
         )?;
         // Compilers repeat the function's name, however long, in each parameter's.
         match function.name().len() {
-            0..=24 => out.text(parameter.name()),
+            0..=LONGEST_REPEATED_NAME => out.text(parameter.name()),
             _ => out.text(&parameter.name().replacen(function.name(), "…", 1)),
         };
         if let Some(Pointer { space, align, .. }) = parameter.pointer() {
@@ -218,110 +222,4 @@ fn type_text(variable: Variable<'_>) -> String {
         text += &length.map_or("[]".to_owned(), |length| format!("[{length}]"));
     }
     text
-}
-
-fn one_line(text: &str) -> String {
-    Vec::from_iter(text.split_whitespace()).join(" ")
-}
-
-#[derive(Serialize)]
-struct Record<'a> {
-    #[serde(flatten)]
-    origin: &'a Origin,
-    kind: Kind,
-    name: &'a str,
-    demangled: Option<String>,
-    line: u32,
-    linkage: Option<Linkage>,
-    unresolved: bool,
-    params: Vec<ParameterRecord<'a>>,
-    #[serde(flatten)]
-    details: Details<'a>,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Details<'a> {
-    Function {
-        results: Vec<ParameterRecord<'a>>,
-        /// Launch bounds and their like, without the dot.
-        directives: BTreeMap<&'a str, Vec<u64>>,
-        alias_of: Option<&'a str>,
-    },
-    Variable(Storage),
-}
-
-#[derive(Serialize)]
-struct Storage {
-    size: Option<u64>,
-    align: u64,
-    space: Option<StateSpace>,
-    #[serde(rename = "type")]
-    ty: String,
-}
-
-#[derive(Serialize)]
-struct ParameterRecord<'a> {
-    name: &'a str,
-    offset: u64,
-    #[serde(flatten)]
-    storage: Storage,
-    pointer: Option<Pointer>,
-}
-
-impl Storage {
-    fn of(variable: Variable<'_>) -> Self {
-        Self {
-            size: variable.size(),
-            align: variable.align(),
-            space: variable.space(),
-            ty: type_text(variable),
-        }
-    }
-}
-
-impl<'a> ParameterRecord<'a> {
-    fn of(parameter: Parameter<'a>) -> Self {
-        Self {
-            name: parameter.name(),
-            offset: parameter.offset,
-            storage: Storage::of(*parameter),
-            pointer: parameter.pointer(),
-        }
-    }
-}
-
-impl<'a> Record<'a> {
-    fn of(origin: &'a Origin, named: Named<'a>, line: u32) -> Self {
-        let of_function = |function: Function<'a>, alias_of| Details::Function {
-            results: function
-                .signature()
-                .results()
-                .map(ParameterRecord::of)
-                .collect(),
-            directives: (function.signature().directives())
-                .map(|it| (it.name().trim_start_matches('.'), it.values().collect()))
-                .collect(),
-            alias_of,
-        };
-        let (linkage, details) = match named {
-            Named::Function(function) => (function.linkage(), of_function(function, None)),
-            Named::Alias(alias, target) => (alias.linkage(), of_function(alias, Some(target))),
-            Named::Variable(variable) => {
-                (variable.linkage(), Details::Variable(Storage::of(variable)))
-            }
-        };
-        let parameters = named.function().into_iter().flat_map(Function::parameters);
-        Self {
-            origin,
-            kind: Kind::of(named),
-            name: named.name(),
-            demangled: demangle(named.name()),
-            line,
-            linkage,
-            unresolved: named.is_unresolved(),
-            params: parameters.map(ParameterRecord::of).collect(),
-            details,
-        }
-    }
 }
