@@ -1,12 +1,19 @@
-//! Runs every `console` block of the manual.
+//! Runs every `console` block of the manual, and follows its links.
 //!
 //! A line that starts with `$ ` is a command, and the lines after it are what it prints. A line
 //! `...` stands for any lines, and a last line `? N` gives an exit status other than 0.
 #![cfg(unix)]
 
 use crate::support::repository;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+
+fn pages() -> impl Iterator<Item = PathBuf> {
+    let docs = walkdir::WalkDir::new(repository().join("docs")).into_iter();
+    docs.map(|entry| entry.unwrap().into_path())
+        .chain(["README.md", "CHANGELOG.md"].map(|name| repository().join(name)))
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
+}
 
 fn fits(wanted: &[&str], printed: &[&str]) -> bool {
     match wanted.split_first() {
@@ -52,12 +59,8 @@ fn run(example: &str) -> Option<String> {
 
 #[test]
 fn the_examples_print_what_the_manual_says() {
-    let docs = walkdir::WalkDir::new(repository().join("docs")).into_iter();
-    let pages = docs
-        .map(|entry| entry.unwrap().into_path())
-        .chain([repository().join("README.md")]);
     let (mut examples, mut failures) = (0, Vec::new());
-    for page in pages.filter(|path| path.extension().is_some_and(|extension| extension == "md")) {
+    for page in pages() {
         let text = std::fs::read_to_string(&page).unwrap();
         for block in text.split("```console").skip(1) {
             for example in block.split("\n```").next().unwrap().split("\n$ ").skip(1) {
@@ -70,4 +73,41 @@ fn the_examples_print_what_the_manual_says() {
     }
     assert!(examples > 0);
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
+}
+
+/// The anchor that GitHub gives a heading.
+fn anchor(heading: &str) -> String {
+    let words = heading.trim_start_matches('#').trim().to_lowercase();
+    let kept = words.matches(|c: char| c.is_alphanumeric() || " -_".contains(c));
+    String::from_iter(kept).replace(' ', "-")
+}
+
+#[test]
+fn the_links_lead_somewhere() {
+    let (mut links, mut broken) = (0, Vec::new());
+    for page in pages() {
+        let text = std::fs::read_to_string(&page).unwrap();
+        let prose = String::from_iter(text.split("```").step_by(2));
+        let targets = prose
+            .split("](")
+            .skip(1)
+            .filter_map(|it| it.split(')').next());
+        for link in targets.filter(|it| !it.contains("://")) {
+            links += 1;
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = match file {
+                "" => page.clone(),
+                _ => page.with_file_name(file),
+            };
+            let has_heading = || {
+                let text = std::fs::read_to_string(&target).unwrap();
+                (text.lines()).any(|line| line.starts_with('#') && anchor(line) == heading)
+            };
+            if !target.exists() || !(heading.is_empty() || has_heading()) {
+                broken.push(format!("{}: {link}", page.display()));
+            }
+        }
+    }
+    assert!(links > 0);
+    assert!(broken.is_empty(), "{}", broken.join("\n"));
 }

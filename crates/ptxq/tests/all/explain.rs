@@ -1,15 +1,4 @@
-use crate::support::{ptxq, repository};
-
-#[test]
-fn the_manual_page_shows_real_output() {
-    let page = std::fs::read_to_string(repository().join("docs/commands/explain.md")).unwrap();
-    let outcome = ptxq(&["explain", "ld.global.nc.v4.f32"]);
-    assert_eq!(
-        (outcome.status, outcome.stdout.lines().count() > 10),
-        (0, true)
-    );
-    assert!(page.contains(&outcome.stdout), "{}", outcome.stdout);
-}
+use crate::support::ptxq;
 
 #[test]
 fn json_has_a_line_for_each_form() {
