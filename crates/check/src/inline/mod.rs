@@ -15,6 +15,7 @@
 //! assert!(findings[0].message.ends_with(r#"`%1` has the constraint `"d"`"#));
 //! ```
 
+mod blocks;
 mod judge;
 mod neighbours;
 mod unit;
@@ -104,7 +105,7 @@ fn judge_all(mut judge: Judge<'_>) -> (Vec<Finding>, Vec<StatementRequirements>)
     });
     // What was not checked may declare any name and pair any brace.
     let is_whole = stop.is_none();
-    let mut unpaired = neighbours.unpaired_braces();
+    let mut unpaired = neighbours.blocks.unpaired(assembly);
     unpaired.retain(|_, _| is_whole);
     let (mut findings, mut needs) = (Vec::from_iter(stop), Vec::new());
     for (statement, mut verdict) in assembly.statements.iter().zip(verdicts) {

@@ -1,9 +1,8 @@
-//! What statements share: the names that one declares for others, and braces that one opens and
-//! another closes.
+//! The names that one statement declares for others.
 
+use super::blocks::Blocks;
 use super::unit::{Declared, Inherited, Recipe, Unit};
 use crate::doubts::stem;
-use crate::finding::{Code, Finding};
 use foldhash::{HashMap, HashSet};
 use ptx_tree_hosts::{Assembly, Braces, GuardId, Obstacle, Statement, Variant};
 use ptx_tree_records::{Declaration, Module, Span};
@@ -20,26 +19,12 @@ pub(super) struct Export {
     is_label: bool,
 }
 
-/// A brace that its function does not pair, and the statement that has it.
-struct Brace<'a> {
-    statement: &'a Statement,
-    span: Span,
-    /// For a `{`, the end of its statement's text.
-    missing_at: Option<Span>,
-    /// A comment on that statement's last line that has a `}` in it.
-    comment: Option<Span>,
-}
-
 pub(super) struct Neighbours<'a> {
     assembly: &'a Assembly<'a>,
     function: Option<usize>,
     /// By name, in this function; the last is the innermost.
     visible: HashMap<String, Vec<Export>>,
-    open: Vec<Brace<'a>>,
-    unpaired: Vec<Brace<'a>>,
-    /// The functions whose braces are paired across `#if` branches.
-    branched: HashSet<Option<usize>>,
-    last_guard: Option<Option<GuardId>>,
+    pub blocks: Blocks<'a>,
     /// By name: each function that exports it, and whether all of that function may use it.
     exporters: HashMap<String, HashSet<(Option<usize>, bool)>>,
     /// What statements that were unread or damaged may declare, by function; a macro has none.
@@ -59,10 +44,7 @@ impl<'a> Neighbours<'a> {
             assembly,
             function: None,
             visible: HashMap::default(),
-            open: Vec::new(),
-            unpaired: Vec::new(),
-            branched: HashSet::default(),
-            last_guard: None,
+            blocks: Blocks::default(),
             exporters: HashMap::default(),
             doubtful: unread
                 .flat_map(|it| declared_words(it.known.text()).map(|word| (it.function, word)))
@@ -75,8 +57,7 @@ impl<'a> Neighbours<'a> {
     pub fn enter(&mut self, statement: &Statement) {
         if std::mem::replace(&mut self.function, statement.function) != statement.function {
             self.visible = HashMap::default();
-            self.unpaired.append(&mut self.open);
-            self.last_guard = None;
+            self.blocks.end_function();
         }
     }
 
@@ -90,7 +71,7 @@ impl<'a> Neighbours<'a> {
         let exports = names.filter_map(|name| self.visible.get(name)?.last());
         for export in exports.filter(|export| seen.insert(&export.name)) {
             let is_beside = (export.depth, export.company)
-                == (self.open.len(), (statement.block, statement.guard));
+                == (self.blocks.depth(), (statement.block, statement.guard));
             match is_beside && !statement.is_conditional && braces.unopened.is_empty() {
                 true => inherited.beside.push(&export.declared),
                 false => inherited.outer.push(&export.declared),
@@ -123,7 +104,7 @@ impl<'a> Neighbours<'a> {
                 .iter()
                 .map(|&it| recipe.variant.ptx.host_span((it..it + 1).into())),
         );
-        let base = self.open.len().saturating_sub(unopened.len());
+        let base = self.blocks.depth().saturating_sub(unopened.len());
         let visible = module.scope_at(unit.template.end).declarations();
         let own = visible.filter(|it| unit.template.contains(it.name().span().start));
         let exports = own.map(|declaration| {
@@ -154,38 +135,15 @@ impl<'a> Neighbours<'a> {
         end: Span,
         exports: Vec<Export>,
     ) {
-        let brace = |offset: usize, missing_at| Brace {
-            statement,
-            span: variant.ptx.host_span((offset..offset + 1).into()),
-            missing_at,
-            comment: comment_with_brace(variant),
-        };
-        if *braces != Braces::default()
-            && self
-                .last_guard
-                .replace(statement.guard)
-                .is_some_and(|it| it != statement.guard)
-        {
-            self.branched.insert(statement.function);
-        }
-        for &offset in &braces.unopened {
-            if self.open.pop().is_none() {
-                self.unpaired.push(brace(offset, None));
-            }
-        }
+        self.blocks.close(statement, variant, braces);
         if !braces.unopened.is_empty() {
-            let depth = self.open.len();
+            let depth = self.blocks.depth();
             self.visible.retain(|_, exports| {
                 exports.truncate(exports.partition_point(|export| export.depth <= depth));
                 !exports.is_empty()
             });
         }
-        self.open.extend(
-            braces
-                .unclosed
-                .iter()
-                .map(|&offset| brace(offset, Some(end))),
-        );
+        self.blocks.open(statement, variant, braces, end);
         for export in exports {
             let exporters = self.exporters.entry(export.name.clone()).or_default();
             exporters.insert((
@@ -238,63 +196,6 @@ impl<'a> Neighbours<'a> {
                 .into_iter()
                 .any(|name| is_exported(name) || is_doubtful(name))
     }
-
-    /// By statement: a brace that nothing in the file can pair. Ask after the last.
-    pub fn unpaired_braces(&mut self) -> HashMap<Span, Finding> {
-        self.unpaired.append(&mut self.open);
-        // For `}` and for `{`: whether a macro, a kernel or another function has one to spare.
-        let mut spare = [[false; 2]; 2];
-        for braces in self
-            .assembly
-            .unread
-            .iter()
-            .map(|it| Braces::of(it.known.text()))
-        {
-            spare[0][0] |= !braces.unopened.is_empty();
-            spare[1][0] |= !braces.unclosed.is_empty();
-        }
-        let is_kernel = |brace: &Brace<'_>| {
-            self.assembly
-                .function_of(brace.statement)
-                .is_some_and(|it| it.is_kernel)
-        };
-        for brace in &self.unpaired {
-            spare[usize::from(brace.missing_at.is_some())][usize::from(is_kernel(brace))] = true;
-        }
-        let lonely = self.unpaired.iter().filter(|brace| {
-            let [elsewhere, in_kernel] = spare[usize::from(brace.missing_at.is_none())];
-            !(elsewhere
-                || in_kernel && !is_kernel(brace)
-                || self.branched.contains(&brace.statement.function))
-        });
-        lonely
-            .map(|brace| (brace.statement.span, brace.finding()))
-            .collect()
-    }
-}
-
-impl Brace<'_> {
-    fn finding(&self) -> Finding {
-        let Some(end) = self.missing_at else {
-            return Finding::new(Code::Syntax, self.span, "this `}` closes nothing");
-        };
-        let mut finding = Finding::new(Code::Syntax, end, "missing `}`");
-        if let Some(comment) = self.comment {
-            finding = Finding::new(Code::Syntax, comment, "this comment hides the `}` after it");
-            finding.help("end it with `\\n`");
-        }
-        finding.related(self.span, "no statement closes this");
-        finding
-    }
-}
-
-fn comment_with_brace(variant: &Variant) -> Option<Span> {
-    let text = variant.ptx.text().trim_end();
-    let line = text.rfind('\n').unwrap_or(0);
-    let start = line + text[line..].find("//")?;
-    text[start..]
-        .contains('}')
-        .then(|| variant.ptx.host_span((start..start + 2).into()))
 }
 
 /// A declaration as a statement of its own; nothing for one that cannot be said again.
