@@ -30,7 +30,7 @@ impl<A: Annotate> ShapeCache<A> {
         }
         let scan = super::scan::scan(text);
         let refused = Arc::new(Shape::leaf(Kind::Error, 0));
-        let verdicts = self.judge(&scan.proposals).into_iter();
+        let verdicts = self.judge(text, &scan).into_iter();
         tree.shapes = verdicts
             .map(|shape| shape.unwrap_or_else(|| Arc::clone(&refused)))
             .collect();
@@ -67,7 +67,7 @@ impl<A: Annotate> ShapeCache<A> {
                     tree,
                     text,
                     range,
-                    &mut self.parser,
+                    self.parser.get_or_insert_with(super::parser),
                     &self.annotator,
                     &mut budget,
                 )

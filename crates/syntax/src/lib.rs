@@ -4,15 +4,18 @@
 //! names and numbers; what remains is a statement's *shape*. Tree-sitter parses each distinct
 //! shape once, and a statement is just a position and a layout over that shape. The scan only
 //! proposes: a shape counts only if the grammar reads it as one whole statement whose blanks are
-//! exactly the tokens that the scan took them for. Everything else is parsed as it stands.
+//! exactly the tokens that the scan took them for. Everything else is parsed as it stands. Most
+//! shapes are made of common *phrases*, which the grammar has read when this crate was built.
 
 mod assemble;
 mod bounded;
 mod error;
 mod flatten;
+mod hole;
 mod kinds;
 mod node;
 mod parallel;
+mod phrases;
 mod sample;
 mod scan;
 mod shape;

@@ -1,7 +1,7 @@
 //! The tree that statements of one shape share, copied out of tree-sitter's.
 
+use super::hole::Hole;
 use super::node::{Point, RawNode};
-use super::scan::Hole;
 use super::{Field, Kind, MAX_NESTING, Node};
 use std::ops::Range;
 use tree_sitter::TreeCursor;
@@ -11,7 +11,7 @@ pub trait Annotate: Sync {
     /// What is kept for each shape.
     type Note: Default + Send + Sync;
 
-    /// The statement's holes hold stand-in text.
+    /// The note serves every statement of the shape, so it must not depend on what its holes hold.
     fn annotate(&self, node: Node<'_>) -> Self::Note;
 }
 
@@ -79,14 +79,19 @@ impl<N: Default> Shape<N> {
                 holes: holes as u32,
             }
         })?;
-        let node = Node::root(text, &nodes, &shifts, base as u32);
-        let has_body = node.child(Field::Body).is_some();
-        let note = annotator.annotate(node);
-        Some(Self {
-            nodes: nodes.into(),
-            has_body,
-            note,
-        })
+        let statement = Node::root(text, &nodes, &shifts, base as u32);
+        Some(Self::of(statement, annotator))
+    }
+
+    pub(super) fn of<A: Annotate<Note = N>>(statement: Node<'_>, annotator: &A) -> Self {
+        Self {
+            nodes: statement.nodes.into(),
+            has_body: statement
+                .nodes
+                .last()
+                .is_some_and(|it| it.field == Field::Body),
+            note: annotator.annotate(statement),
+        }
     }
 }
 

@@ -1,6 +1,8 @@
 //! Puts the scan's proposals to the grammar, and remembers the answers.
 
-use super::scan::{Hole, Proposals};
+use super::hole::Hole;
+use super::phrases::Composer;
+use super::scan::{Proposals, Scan};
 use super::shape::{Annotate, Shape, StandIn};
 use super::{Budget, Kind, parse_within};
 use foldhash::HashMap;
@@ -10,7 +12,7 @@ use std::sync::Arc;
 const BATCH_BYTES: usize = 64 << 10;
 /// The cache is emptied when its keys pass this size, so that memory follows the largest input.
 const REMEMBERED_BYTES: usize = 256 << 10;
-/// A longer shape has no twins to speak of, and is most likely many damaged statements.
+/// A longer shape is hardly repeated, and is most likely many damaged statements.
 const MAX_SHAPE_BYTES: usize = 128 << 10;
 /// Once this much is refused, the text is too damaged for shapes to be worth trying.
 const MAX_REFUSED_BYTES: usize = 128 << 10;
@@ -23,7 +25,8 @@ pub struct ShapeCache<A: Annotate> {
     pub annotator: A,
     /// Whether to use rayon's threads for text that has many shapes.
     pub parallel: bool,
-    pub(super) parser: tree_sitter::Parser,
+    /// Most texts need none.
+    pub(super) parser: Option<tree_sitter::Parser>,
     known: HashMap<Box<[u8]>, Arc<Shape<A::Note>>>,
     known_bytes: usize,
 }
@@ -31,28 +34,45 @@ pub struct ShapeCache<A: Annotate> {
 impl<A: Annotate> ShapeCache<A> {
     /// A cache that knows no shapes yet.
     pub fn new(annotator: A) -> Self {
-        let parser = super::parser();
         Self {
             annotator,
             parallel: false,
-            parser,
+            parser: None,
             known: HashMap::default(),
             known_bytes: 0,
         }
     }
 
     /// The shape of each proposal, if the grammar agrees that it is one statement.
-    pub(super) fn judge(&mut self, proposals: &Proposals) -> Vec<Verdict<A::Note>> {
+    pub(super) fn judge(&mut self, text: &str, scan: &Scan) -> Vec<Verdict<A::Note>> {
         let recall = |key: &[u8]| brace(key).or_else(|| self.known.get(key).cloned());
-        let mut verdicts: Vec<_> = proposals.keys().map(recall).collect();
-        let new: Vec<_> = proposals
-            .keys()
-            .enumerate()
-            .filter(|(id, key)| verdicts[*id].is_none() && key.len() <= MAX_SHAPE_BYTES)
-            .collect();
+        let mut verdicts: Vec<_> = scan.proposals.keys().map(recall).collect();
+        let keys = scan.proposals.keys().enumerate();
+        let new = Vec::from_iter(keys.filter(|(id, _)| verdicts[*id].is_none()));
+        let (mut composer, mut unusual) = (Composer::default(), Vec::new());
+        for &(id, key) in &new {
+            match composer.nodes(key) {
+                Some(nodes) => {
+                    let statement = scan.first_of_shape(id, text, nodes);
+                    verdicts[id] = Some(Arc::new(Shape::of(statement, &self.annotator)));
+                }
+                None if key.len() <= MAX_SHAPE_BYTES => unusual.push((id, key)),
+                None => {}
+            }
+        }
+        self.parse_shapes(&unusual, &scan.proposals, &mut verdicts);
+        self.remember(&new, &verdicts);
+        verdicts
+    }
 
+    fn parse_shapes(
+        &mut self,
+        unusual: &[(usize, &[u8])],
+        proposals: &Proposals,
+        verdicts: &mut [Verdict<A::Note>],
+    ) {
         let mut batch_bytes = 0;
-        let batches: Vec<_> = new
+        let batches: Vec<_> = unusual
             .split_inclusive(|(_, key)| {
                 batch_bytes = if batch_bytes < BATCH_BYTES {
                     batch_bytes
@@ -72,13 +92,13 @@ impl<A: Annotate> ShapeCache<A> {
             (wave, waiting) = waiting.split_at(wave_size.min(waiting.len()));
             wave_size *= 2;
             let parsed = crate::parallel::map_with_parser(
-                &mut self.parser,
+                self.parser.get_or_insert_with(super::parser),
                 self.parallel,
                 wave.to_vec(),
                 parse,
             );
             for verdict in parsed.into_iter().flatten() {
-                let (id, key) = new[judged];
+                let (id, key) = unusual[judged];
                 judged += 1;
                 refused_bytes += if verdict.is_none() { key.len() } else { 0 };
                 verdicts[id] = verdict;
@@ -91,8 +111,6 @@ impl<A: Annotate> ShapeCache<A> {
                 }
             }
         }
-        self.remember(&new, &verdicts);
-        verdicts
     }
 
     fn remember(&mut self, new: &[(usize, &[u8])], verdicts: &[Verdict<A::Note>]) {

@@ -1,6 +1,7 @@
 //! Guesses where a statement ends, and lists its holes.
 
-use super::tokens::{self, Hole, comment, is_space, is_word, line_end, word_end};
+use super::tokens::{self, comment, is_space, is_word, line_end, word_end};
+use crate::hole::Hole;
 use ptx_isa_table::directive::{self, Keyword, Place};
 use std::ops::Range;
 
@@ -17,21 +18,22 @@ enum Ending {
     Brace,
 }
 
-/// The end of the statement, comment or brace at `start`, which is never `start` itself.
+/// The end of the statement, comment or brace at `start`, which is never `start` itself; and
+/// whether it is a header that what follows it has ended.
 pub(super) fn statement(
     bytes: &[u8],
     start: usize,
     holes: &mut Vec<(Hole, Range<usize>)>,
-) -> usize {
+) -> (usize, bool) {
     match bytes[start..] {
-        [b'{' | b'}', ..] => return start + 1,
-        [b'\\', b'n' | b'r' | b't', ..] => return start + 2,
-        [b'#', ..] | [b'@', b'@', ..] => return line_end(bytes, start),
+        [b'{' | b'}', ..] => return (start + 1, false),
+        [b'\\', b'n' | b'r' | b't', ..] => return (start + 2, false),
+        [b'#', ..] | [b'@', b'@', ..] => return (line_end(bytes, start), false),
         _ => {}
     }
     if let Some((hole, end)) = comment(bytes, start) {
         holes.push((hole, start..end));
-        return end;
+        return (end, false);
     }
     let is_directive = bytes[start] == b'.';
     let mut cut = Cut {
@@ -42,7 +44,8 @@ pub(super) fn statement(
         opcode_is_next: !is_directive,
         lists_data: false,
     };
-    cut.end()
+    let end = cut.end();
+    (end, cut.ending == Ending::Header && bytes[end - 1] != b';')
 }
 
 struct Cut<'a> {
@@ -68,6 +71,10 @@ impl Cut<'_> {
                     continue;
                 }
                 b'0'..=b'9' | b'-' => self.number(at, last_end),
+                b'.' if self.ending == Ending::Header => match self.prototype_end(at, last_end) {
+                    Some(end) => return end,
+                    None => self.dotted_word(at),
+                },
                 b'.' => self.dotted_word(at),
                 _ if byte == b'%' || is_word(byte) => self.name(at, last_end),
                 b';' if self.ending == Ending::HeaderPragma => {
@@ -121,6 +128,29 @@ impl Cut<'_> {
         range.end
     }
 
+    /// Old compilers put no `;` after a prototype. If this word opens the next statement, gives
+    /// the end of the parameters, and leaves the comments after them to the next cuts.
+    fn prototype_end(&mut self, at: usize, mut end: usize) -> Option<usize> {
+        let word = &self.bytes[at..word_end(self.bytes, at + 1)];
+        matches!(
+            word,
+            b".visible" | b".extern" | b".func" | b".entry" | b".file"
+        )
+        .then_some(())?;
+        let mut holes = self.holes.len();
+        while let [.., (Hole::LineComment, comment)] = &self.holes[..holes]
+            && comment.end == end
+        {
+            (holes, end) = (
+                holes - 1,
+                self.bytes[..comment.start].trim_ascii_end().len(),
+            );
+        }
+        self.follows(end, b")").then_some(())?;
+        self.holes.truncate(holes);
+        Some(end)
+    }
+
     /// Whether this brace is that of an operand of inline assembly, `${1}`.
     fn is_in_placeholder(&self, brace: usize) -> bool {
         self.follows(brace, b"$") && self.bytes.get(brace + 1).is_some_and(u8::is_ascii_digit)
@@ -135,7 +165,7 @@ impl Cut<'_> {
         let end = tokens::name_end(self.bytes, at);
         if self.opcode_is_next && !self.follows(previous, b"@!") {
             self.opcode_is_next = false;
-            if self.bytes.get(end) != Some(&b':') {
+            if !matches!(self.bytes[end..], [b':', ..] | [b' ', b':', ..]) {
                 return end;
             }
         }
@@ -198,10 +228,7 @@ impl Cut<'_> {
         if self.bytes[self.start] == b'.' || previous != word_end(self.bytes, self.start + 1) {
             return false;
         }
-        let blanks = self.bytes[colon + 1..]
-            .iter()
-            .take_while(|&&byte| matches!(byte, b' ' | b'\t'));
-        let rest = &self.bytes[colon + 1 + blanks.count()..];
+        let rest = self.bytes[colon + 1..].trim_ascii_start();
         !rest.starts_with(b".")
             || !keyword(&rest[..word_end(rest, 1)]).is_some_and(|it| it.stands_in(Place::List))
     }

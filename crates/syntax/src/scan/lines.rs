@@ -2,7 +2,7 @@
 //!
 //! Most lines of compiler output do, and then take that line's layouts without being cut again.
 
-use super::tokens::Hole;
+use crate::hole::Hole;
 use crate::tree::Item;
 use hashbrown::HashTable;
 use std::ops::Range;

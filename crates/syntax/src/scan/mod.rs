@@ -7,13 +7,14 @@
 mod cut;
 mod lines;
 mod loose;
-mod tokens;
+pub(super) mod tokens;
 
 pub use loose::{Token, TokenKind};
-pub(super) use tokens::Hole;
 
-use super::Kind;
+use super::hole::Hole;
+use super::node::RawNode;
 use super::tree::{Item, Layout};
+use super::{Kind, Node};
 use hashbrown::HashTable;
 use lines::LineCache;
 use std::hash::BuildHasher;
@@ -24,6 +25,8 @@ pub(super) struct Scan {
     pub layouts: Vec<Layout>,
     pub shifts: Vec<u32>,
     pub proposals: Proposals,
+    /// By shape.
+    firsts: Vec<Item>,
 }
 
 /// The distinct shapes of a text. A key is the statement with a marker byte for each hole.
@@ -68,6 +71,7 @@ pub(super) fn scan(text: &str) -> Scan {
         layouts: Vec::new(),
         shifts: vec![0],
         proposals: Proposals::default(),
+        firsts: Vec::new(),
     };
     let mut lines = LineCache::default();
     let mut holes = Vec::new();
@@ -83,12 +87,10 @@ pub(super) fn scan(text: &str) -> Scan {
                 continue;
             }
             let first_hole = holes.len();
-            let end = cut::statement(bytes, at, &mut holes);
+            let (end, is_open_header) = cut::statement(bytes, at, &mut holes);
             scan.push(bytes, at..end, &holes[first_hole..]);
-            // A header's layout takes the length of its body, so it cannot be shared.
-            repeatable &= !holes[first_hole..]
-                .iter()
-                .any(|(hole, _)| *hole == Hole::Body);
+            // Its end depends on the next line, and its layout takes the length of any body.
+            repeatable &= !is_open_header;
             at = end;
         }
         at += 1;
@@ -100,6 +102,18 @@ pub(super) fn scan(text: &str) -> Scan {
 }
 
 impl Scan {
+    /// The first statement of a shape that has these nodes.
+    pub fn first_of_shape<'a>(
+        &'a self,
+        shape: usize,
+        text: &'a str,
+        nodes: &'a [RawNode],
+    ) -> Node<'a> {
+        let first = self.firsts[shape];
+        let shifts = self.layouts[first.layout as usize].shifts;
+        Node::root(text, nodes, &self.shifts[shifts as usize..], first.start)
+    }
+
     fn push(&mut self, bytes: &[u8], statement: Range<usize>, holes: &[(Hole, Range<usize>)]) {
         let key = &mut self.proposals.bytes;
         let (key_start, shifts) = (key.len(), self.shifts.len() as u32);
@@ -113,11 +127,15 @@ impl Scan {
             self.shifts.push(shift);
         }
         key.extend_from_slice(&bytes[copied..statement.end]);
-        self.items.push(Item {
+        let item = Item {
             start: statement.start as u32,
             layout: self.layouts.len() as u32,
-        });
+        };
+        self.items.push(item);
         let shape = self.proposals.intern(key_start);
+        if shape as usize == self.firsts.len() {
+            self.firsts.push(item);
+        }
         self.layouts.push(Layout {
             shape,
             shifts,

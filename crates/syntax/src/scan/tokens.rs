@@ -1,81 +1,12 @@
-//! The tokens that a shape leaves out, and how far each reaches.
+//! How far each token reaches, and which make holes.
 
-use crate::Kind;
+use crate::hole::Hole;
 use ptx_isa_table::SpecialRegister;
 
-/// A token whose spelling does not change the tree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Hole {
-    Register,
-    Name,
-    Integer,
-    Float,
-    IntegerRun,
-    String,
-    LineComment,
-    BlockComment,
-    /// The block of a function or section.
-    Body,
-}
-
-/// UTF-8 uses no byte from here on.
-const FIRST_MARKER: u8 = 0xF5;
 /// As in the grammar.
 const INTEGER_RUN_LENGTH: usize = 16;
 
-impl Hole {
-    pub(super) fn marker(self) -> u8 {
-        FIRST_MARKER + self as u8
-    }
-
-    pub(crate) fn from_marker(byte: u8) -> Option<Self> {
-        use Hole::*;
-        let all = [
-            Register,
-            Name,
-            Integer,
-            Float,
-            IntegerRun,
-            String,
-            LineComment,
-            BlockComment,
-            Body,
-        ];
-        all.get(usize::from(byte.checked_sub(FIRST_MARKER)?))
-            .copied()
-    }
-
-    /// The token that tree-sitter reads in its place.
-    pub(crate) fn stand_in(self) -> &'static str {
-        match self {
-            Self::Register => "%r",
-            Self::Name => "N",
-            Self::Integer => "0",
-            Self::Float => "0f00000000",
-            Self::IntegerRun => "0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,",
-            Self::String => "\"\"",
-            Self::LineComment => "//",
-            Self::BlockComment => "/**/",
-            Self::Body => "{}",
-        }
-    }
-
-    /// Whether the grammar may make this of the stand-in.
-    pub(crate) fn admits(self, kind: Kind) -> bool {
-        match self {
-            Self::Register => matches!(kind, Kind::Register | Kind::Identifier),
-            Self::Name => kind == Kind::Identifier,
-            Self::Integer => kind == Kind::Integer,
-            Self::Float => kind == Kind::Float,
-            Self::IntegerRun => kind == Kind::IntegerRun,
-            Self::String => kind == Kind::String,
-            Self::LineComment | Self::BlockComment => kind == Kind::Comment,
-            Self::Body => kind.is_block(),
-        }
-    }
-}
-
-pub(super) fn is_space(byte: u8) -> bool {
+pub(crate) fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | 0x0c | 0x1a | 0)
 }
 
@@ -90,12 +21,12 @@ static WORD_BYTES: [bool; 256] = {
 };
 
 #[inline]
-pub(super) fn is_word(byte: u8) -> bool {
+pub(crate) fn is_word(byte: u8) -> bool {
     WORD_BYTES[usize::from(byte)]
 }
 
 #[inline]
-pub(super) fn word_end(bytes: &[u8], from: usize) -> usize {
+pub(crate) fn word_end(bytes: &[u8], from: usize) -> usize {
     bytes[from..]
         .iter()
         .position(|&byte| !is_word(byte))
@@ -104,13 +35,13 @@ pub(super) fn word_end(bytes: &[u8], from: usize) -> usize {
 
 /// The end of the name at `at`, which may start with `%` or `%%`.
 #[inline]
-pub(super) fn name_end(bytes: &[u8], at: usize) -> usize {
+pub(crate) fn name_end(bytes: &[u8], at: usize) -> usize {
     word_end(bytes, at + 1 + usize::from(bytes[at..].starts_with(b"%%")))
 }
 
 /// The end of the number whose first word ends at `end`, before any sign of an exponent.
 #[inline]
-pub(super) fn past_fraction(bytes: &[u8], end: usize) -> usize {
+pub(crate) fn past_fraction(bytes: &[u8], end: usize) -> usize {
     match bytes.get(end) {
         Some(b'.') => word_end(bytes, end + 1),
         _ => end,
@@ -126,7 +57,7 @@ pub(super) fn past_exponent(bytes: &[u8], end: usize) -> usize {
 
 /// The end of the modifier whose first word ends at `end`: past `::cta` or `::2:4`.
 #[inline]
-pub(super) fn past_colons(bytes: &[u8], mut end: usize) -> usize {
+pub(crate) fn past_colons(bytes: &[u8], mut end: usize) -> usize {
     while bytes.get(end) == Some(&b':') {
         end = word_end(bytes, end + 1);
     }
@@ -167,7 +98,7 @@ pub(super) fn name_hole(word: &[u8]) -> Option<Hole> {
     match word {
         // Another digit could make one of these a special register.
         [b'%', b'p', b'm', ..]
-        | [b'%', b'c', b'l', b'o', ..]
+        | [b'%', b'c', b'l', b'o', b'c', ..]
         | [b'%', b'e', b'n', b'v', ..]
         | [b'%', b'r', b'e', b's', b'e', ..] => None,
         [b'%', b'a'..=b'z' | b'A'..=b'Z', .., b'0'..=b'9'] => Some(Hole::Register),
