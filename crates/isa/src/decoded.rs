@@ -49,7 +49,7 @@ pub struct Decoded {
     /// The spelling of an unknown opcode.
     unknown_name: Box<str>,
     modifiers: Box<[Modifier]>,
-    types: Box<[Type]>,
+    types: Vec<Type>,
     pub(crate) shapes: Box<[OperandShape]>,
     pub(crate) nearest: Option<Match>,
 }
@@ -70,11 +70,16 @@ macro_rules! first {
 impl Decoded {
     /// Decodes an instruction whose modifiers carry their dots. Unknown words are kept as such.
     pub fn new(opcode: &str, modifiers: &[&str], operands: &[OperandShape]) -> Self {
-        let (name, opcode) = (opcode, Opcode::from_name(opcode));
-        let modifiers: Box<[_]> = modifiers
-            .iter()
-            .map(|text| Modifier::new(opcode, text))
-            .collect();
+        Self::from_words(opcode, modifiers.iter().copied(), operands)
+    }
+
+    fn from_words<'a>(
+        name: &str,
+        modifiers: impl ExactSizeIterator<Item = &'a str>,
+        operands: &[OperandShape],
+    ) -> Self {
+        let opcode = Opcode::from_name(name);
+        let modifiers = Box::from_iter(modifiers.map(|text| Modifier::new(opcode, text)));
         Self {
             opcode,
             unknown_name: if opcode == Opcode::Unknown {
@@ -94,11 +99,10 @@ impl Decoded {
 
     /// The same for words that are joined by their dots: `ld.global.f32`.
     pub fn from_mnemonic(mnemonic: &str, operands: &[OperandShape]) -> Self {
-        let mut ends = mnemonic
-            .match_indices('.')
-            .map(|(at, _)| at)
-            .chain([mnemonic.len()]);
-        let mut start = ends.next().unwrap_or_default();
+        let dots = (mnemonic.bytes().enumerate()).filter_map(|(at, it)| (it == b'.').then_some(at));
+        let (count, mut ends) = (dots.clone().count(), dots);
+        let mut next_end = || ends.next().unwrap_or(mnemonic.len());
+        let mut start = next_end();
         let opcode = &mnemonic[..start];
         // The number of a constant bank, in `.const[2]`, is no part of the modifier's name.
         let is_bank = |word: &str| {
@@ -107,10 +111,9 @@ impl Decoded {
                 .and_then(|it| it.strip_suffix(']'));
             number.is_some_and(|it| !it.is_empty() && it.bytes().all(|byte| byte.is_ascii_digit()))
         };
-        let words = ends.map(|end| &mnemonic[std::mem::replace(&mut start, end)..end]);
-        let modifiers =
-            Vec::from_iter(words.map(|word| if is_bank(word) { ".const" } else { word }));
-        Self::new(opcode, &modifiers, operands)
+        let words = (0..count).map(|_| &mnemonic[std::mem::replace(&mut start, next_end())..start]);
+        let modifiers = words.map(|word| if is_bank(word) { ".const" } else { word });
+        Self::from_words(opcode, modifiers, operands)
     }
 
     /// The first word.

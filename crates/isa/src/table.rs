@@ -63,22 +63,46 @@ pub(crate) struct WordRow {
     pub ignored: bool,
 }
 
+const WORD_SLOT_COUNT: usize = (2 * WORDS.len()).next_power_of_two();
+
+/// A hash table of each word's number plus 1, since every new shape looks up its modifiers.
+static WORD_SLOTS: [u16; WORD_SLOT_COUNT] = {
+    let (mut slots, mut number) = ([0; WORD_SLOT_COUNT], 0);
+    while number < WORDS.len() {
+        let Text(start, length) = WORDS[number].text;
+        let rest = TEXT.as_bytes().split_at(start as usize).1;
+        let mut slot = word_slot(rest.split_at(length as usize).0);
+        while slots[slot] != 0 {
+            slot = (slot + 1) % WORD_SLOT_COUNT;
+        }
+        number += 1;
+        slots[slot] = number as u16;
+    }
+    slots
+};
+
+const fn word_slot(mut spelling: &[u8]) -> usize {
+    let mut hash = 0u32;
+    while let [byte, rest @ ..] = spelling {
+        (hash, spelling) = (hash.wrapping_mul(33) ^ *byte as u32, rest);
+    }
+    (hash.wrapping_mul(0x9E37_79B9) >> 16) as usize % WORD_SLOT_COUNT
+}
+
 impl Word {
     pub fn all() -> impl Iterator<Item = Self> + Clone {
         WORDS_BY_SPELLING.iter().copied()
     }
 
     pub fn find(modifier: &str) -> Option<Self> {
-        let compare = |word: &Word| {
-            let text = word.row().text;
-            usize::from(text.1)
-                .cmp(&modifier.len())
-                .then_with(|| text.get().cmp(modifier))
-        };
-        WORDS_BY_SPELLING
-            .binary_search_by(compare)
-            .ok()
-            .map(|found| WORDS_BY_SPELLING[found])
+        let mut slot = word_slot(modifier.as_bytes());
+        loop {
+            let word = Self(WORD_SLOTS[slot].checked_sub(1)?);
+            if word.text() == modifier {
+                return Some(word);
+            }
+            slot = (slot + 1) % WORD_SLOT_COUNT;
+        }
     }
 
     pub fn row(self) -> &'static WordRow {

@@ -16,7 +16,7 @@ struct InstructionFacts {
     mnemonic: String,
     decoded: Decoded,
     /// As node indices.
-    operands: Box<[u32]>,
+    operands: Vec<u32>,
     guarded: bool,
 }
 
@@ -78,7 +78,7 @@ impl InstructionFacts {
         Self {
             mnemonic,
             decoded,
-            operands: operands.into(),
+            operands,
             guarded,
         }
     }

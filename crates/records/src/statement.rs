@@ -120,9 +120,9 @@ impl<'m> Block<'m> {
         self.items().filter_map(Instruction::of)
     }
 
-    /// Skips the bodies of functions, which an unclosed block swallows.
+    /// Its items at every depth, less the bodies of functions, which an unclosed block swallows.
     #[inline]
-    fn items(self) -> impl Iterator<Item = Item<'m>> + Clone {
+    pub fn items(self) -> impl Iterator<Item = Item<'m>> + Clone {
         let tree = &self.module.tree;
         let mut next = self.braces.open + 1;
         std::iter::from_fn(move || {

@@ -5,7 +5,7 @@ use ptx_isa_table::StateSpace;
 use ptx_isa_table::effect::{Access, Control};
 use ptx_tree_records::{
     ByShape, Declaration, DirectiveKind, Function, FunctionKind, Instruction, Module, Name,
-    Signature, Statement, Variable,
+    Signature, Statement, Variable, Variables,
 };
 use ptx_tree_syntax::{Field, Kind};
 
@@ -198,17 +198,16 @@ struct Builder<'m> {
 impl<'m> Builder<'m> {
     fn add_function(&mut self, function: Function<'m>) {
         let user = Declaration::Function(function);
-        for statement in function
-            .body()
-            .into_iter()
-            .flat_map(|body| body.all_statements())
-        {
-            match statement {
-                Statement::Instruction(instruction) => self.add_instruction(function, instruction),
-                Statement::Variables(variables) if variables.text().contains('=') => variables
-                    .iter()
-                    .for_each(|variable| self.add_initializer(user, variable)),
-                _ => {}
+        let Some(body) = function.body() else { return };
+        for item in body.items() {
+            if matches!(self.symbol_nodes.slot(item), Some(nodes) if nodes.is_empty()) {
+                continue;
+            }
+            if let Some(instruction) = Instruction::of(item) {
+                self.add_instruction(function, instruction);
+            } else if item.kind() == Kind::VariableDeclaration && item.node().text().contains('=') {
+                let variables = Variables::from_item(item).iter();
+                variables.for_each(|variable| self.add_initializer(user, variable));
             }
         }
     }

@@ -122,6 +122,19 @@ impl Output<'_> {
         self.plain(itoa::Buffer::new().format(number))
     }
 
+    pub fn blanks(&mut self, count: usize) -> &mut Self {
+        self.buffer.resize(self.buffer.len() + count, b' ');
+        self
+    }
+
+    /// A number at the right of a column. Tables are mostly these, and `write!` pads slowly.
+    pub fn number_in(&mut self, width: usize, number: impl itoa::Integer) -> &mut Self {
+        let mut buffer = itoa::Buffer::new();
+        let digits = buffer.format(number);
+        self.blanks(width.saturating_sub(digits.len()))
+            .plain(digits)
+    }
+
     /// Text from an input.
     pub fn text(&mut self, text: &str) -> &mut Self {
         push_harmless(&mut self.buffer, text);

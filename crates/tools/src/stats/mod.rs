@@ -30,6 +30,7 @@ use ptx_isa_table::{Access, Family, StateSpace};
 use ptx_tree_records::{ByShape, Function, Instruction, Module, Variable, Variables};
 use ptx_tree_syntax::Kind;
 use serde::Serialize;
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 /// The figures of one function.
@@ -87,7 +88,7 @@ struct ShapeFacts<'m> {
 
 impl<'m> ShapeFacts<'m> {
     fn of(instruction: Instruction<'m>) -> Self {
-        let mut sides = instruction.memory();
+        let mut sides = LazyCell::new(|| instruction.memory());
         let mut row = |access| {
             let side = sides.next()?;
             let space = match side.space {
@@ -117,8 +118,8 @@ impl<'m> ShapeFacts<'m> {
 /// Works out [`Stats`], and keeps what the functions of one module have in common.
 pub struct Counter<'m> {
     facts: ByShape<ShapeFacts<'m>>,
-    /// For each shape; all 0 between functions.
-    counts: ByShape<u64>,
+    /// For each shape whose instructions are alike; all 0 between functions.
+    counts: ByShape<Option<u64>>,
     shared: SharedMemory<'m>,
 }
 
@@ -145,21 +146,24 @@ impl<'m> Counter<'m> {
     ) -> Stats<'m> {
         let (mut firsts, mut shapes) = (Vec::new(), Vec::new());
         for instruction in instructions {
-            if instruction.width_is_fixed() {
-                let count = self.counts.get(instruction, || 0);
-                *count += 1;
-                firsts.extend((*count == 1).then_some(instruction));
-            } else {
-                shapes.push((ShapeFacts::of(instruction), 1));
+            let uncounted = || instruction.width_is_fixed().then_some(0);
+            match self.counts.get(instruction, uncounted) {
+                Some(count @ 0) => {
+                    *count = 1;
+                    firsts.push(instruction);
+                }
+                Some(count) => *count += 1,
+                None => shapes.push((ShapeFacts::of(instruction), 1)),
             }
         }
         shapes.extend(firsts.into_iter().map(|first| {
             let facts = self.facts.get(first, || ShapeFacts::of(first));
-            (*facts, std::mem::take(self.counts.get(first, || 0)))
+            let count = self.counts.get(first, || None).replace(0);
+            (*facts, count.unwrap_or_default())
         }));
         let variables = Vec::from_iter(declared(function));
         let in_space = |space| variables.iter().filter(move |it| it.space() == Some(space));
-        let shared = self.shared.used_by(function);
+        let shared = self.shared.used_with(function, variables.iter().copied());
         Stats {
             shared_bytes: shared.bytes,
             dynamic_shared: shared.is_dynamic,

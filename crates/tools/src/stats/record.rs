@@ -3,6 +3,7 @@
 use super::lines::source_lines_of;
 use super::{Counter, Inlined, Launch, Occupancy, Resources, SourceLine, Stats, Tally, Usage};
 use crate::find::Search;
+use either::Either;
 use foldhash::HashMap;
 use ptx_tree_analysis::data::{DataFlow, Liveness};
 use ptx_tree_records::{Function, FunctionKind, Instruction, Locator, Module};
@@ -87,11 +88,14 @@ pub fn records<'m>(
     let mut records = Vec::new();
     for &function in functions.iter().filter(|it| it.body().is_some()) {
         let counted = match (options.only, matches.remove(&Some(function))) {
-            (None, _) => function.instructions().collect(),
-            (_, Some(matches)) => matches,
+            (None, _) => None,
             (_, None) => continue,
+            (_, matches) => matches,
         };
-        let counted = || counted.iter().copied();
+        let counted = || match &counted {
+            Some(matches) => Either::Left(matches.iter().copied()),
+            None => Either::Right(function.instructions()),
+        };
         let mut record = Record {
             view: function,
             function: function.name(),

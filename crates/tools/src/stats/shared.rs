@@ -48,8 +48,17 @@ impl<'m> SharedMemory<'m> {
 
     /// The variables that a function declares or names; for a kernel, with those of its callees.
     pub fn used_by(&self, function: Function<'m>) -> SharedBytes {
+        self.used_with(function, declared(function))
+    }
+
+    /// The same, given the variables that it declares.
+    pub(super) fn used_with(
+        &self,
+        function: Function<'m>,
+        declared: impl Iterator<Item = Variable<'m>>,
+    ) -> SharedBytes {
         let common = self.common.get_or_init(|| common_bytes(self.module));
-        let own = declared(function).filter(|&it| is_kernel(function) && is_shared(it));
+        let own = declared.filter(|&it| is_kernel(function) && is_shared(it));
         let common = common.get(&function).copied().unwrap_or_default();
         own.map(SharedBytes::of).fold(common, SharedBytes::plus)
     }

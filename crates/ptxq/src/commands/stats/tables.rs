@@ -107,17 +107,20 @@ pub fn print_overview(label: &str, record: &Record<'_>, out: &mut Output<'_>) ->
     out.styled(style::FAINT, "  access    space    bits    count");
     out.end_line()?;
     for row in &stats.accesses {
-        let width = row.width.map_or("-".to_owned(), |width| width.to_string());
         let access = match row.direction {
             Some(Direction::Read) => "copy from",
             Some(_) => "copy to",
             None => row.access.name(),
         };
-        write!(
-            out,
-            "  {access:<9} {:<8} {width:>4} {:>8}",
-            row.space, row.count
-        )?;
+        out.blanks(2);
+        for (word, width) in [(access, 9_usize), (row.space, 8)] {
+            out.plain(word).blanks(width.saturating_sub(word.len()) + 1);
+        }
+        match row.width {
+            Some(bits) => out.number_in(4, bits),
+            None => out.plain("   -"),
+        };
+        out.blanks(1).number_in(8, row.count);
         end_with_bar(row.count, greatest, out)?;
     }
     Ok(())
@@ -214,23 +217,28 @@ fn print_tally(
     let Some(&(_, greatest)) = shown.first() else {
         return Ok(());
     };
-    let others = format!("({} more)", rest.len());
-    let others = (others.as_str(), rest.iter().map(|(_, count)| count).sum());
+    let others = (!rest.is_empty()).then(|| format!("({} more)", rest.len()));
+    let others = (others.as_deref()).map(|key| (key, rest.iter().map(|(_, count)| count).sum()));
     let rows = shown.iter().map(|(key, count)| (key.as_ref(), *count));
-    let rows = rows.chain((!rest.is_empty()).then_some(others));
+    let rows = rows.chain(others);
     let widths = rows.clone().map(|(key, _)| key.chars().count());
     let width = widths.fold(title.len(), usize::max).min(WIDEST_KEY);
     let total = tally.total();
     out.end_line()?;
-    out.styled(style::FAINT, &format!("  {title:<width$}    count  share"));
+    let padding = " ".repeat(width - title.len());
+    out.styled(
+        style::FAINT,
+        &["  ", title, &padding, "    count  share"].concat(),
+    );
     out.end_line()?;
     for (key, count) in rows {
         let (padding, percent) = (
             width.saturating_sub(key.chars().count()),
             (count * 200 / total).div_ceil(2),
         );
-        out.plain("  ").text(key);
-        write!(out, "{:padding$} {count:>8} {percent:>5}%", "")?;
+        out.blanks(2).text(key).blanks(padding + 1);
+        out.number_in(8, count).blanks(1);
+        out.number_in(5, percent).plain("%");
         end_with_bar(count.min(greatest), greatest, out)?;
     }
     Ok(())
