@@ -36,8 +36,18 @@ use std::cmp::{Ordering, Reverse};
 pub struct Query {
     patterns: Vec<Pattern>,
     calls: Vec<Call>,
-    /// Tree-sitter has judged the query, and keeps its names.
-    judged: tree_sitter::Query,
+    capture_names: CaptureNames,
+}
+
+type Names<'a> = Vec<&'a str>;
+
+self_cell::self_cell! {
+    struct CaptureNames {
+        owner: Vec<String>,
+        #[covariant]
+        dependent: Names,
+    }
+    impl { Debug }
 }
 
 /// One match of one pattern.
@@ -75,7 +85,7 @@ impl Query {
 
     /// The names of the captures, without their `@`.
     pub fn capture_names(&self) -> &[&str] {
-        self.judged.capture_names()
+        self.capture_names.borrow_dependent()
     }
 
     /// Each use of a predicate of the vocabulary.

@@ -4,15 +4,24 @@
 use super::END;
 use super::graph::{Draft, Role};
 use crate::QueryError;
+use crate::document::Flags;
+use ptx_tree_syntax::Field;
 use std::ops::Range;
 use tree_sitter::Query;
 
-/// Sets each step's `tries_all`, and returns the query as tree-sitter has compiled it.
+/// Sets each step's `tries_all`, and fails if tree-sitter refuses the query.
 pub(super) fn consult_grammar(
     source: &str,
     predicates: &[Range<usize>],
     drafts: &mut [Draft],
-) -> Result<Query, QueryError> {
+) -> Result<(), QueryError> {
+    // Tree-sitter would go through its whole table, which takes longer than most searches.
+    if drafts.iter().all(is_one_plain_node) {
+        for step in drafts.iter_mut().map(|it| &mut it.pattern.steps[0]) {
+            step.tries_all = !step.captures.is_empty();
+        }
+        return Ok(());
+    }
     // A step that a predicate reads would count as one that can fail.
     let mut text = source.to_owned();
     for predicate in predicates {
@@ -27,7 +36,16 @@ pub(super) fn consult_grammar(
             draft.pattern.steps[step].tries_all = tries_all(draft, step, &text, &whole);
         }
     }
-    Ok(whole)
+    Ok(())
+}
+
+/// Whether the pattern says nothing of how nodes go together.
+fn is_one_plain_node(draft: &Draft) -> bool {
+    let step = &draft.pattern.steps[0];
+    let names_subtype = step.test.symbol != 0 && step.test.flags.intersects(Flags::SUPERTYPES);
+    let has_fields = step.test.field != Field::None || !step.absent_fields.is_empty();
+    matches!(draft.roles[..], [Role::Node { .. }, Role::End])
+        && !(names_subtype || has_fields || step.is_anchored)
 }
 
 /// A step is content with the first node that fits, unless it captures something, or what is tied

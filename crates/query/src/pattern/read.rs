@@ -5,7 +5,7 @@ use super::scanner::Scanner;
 use super::{NodeTest, judge};
 use crate::document::Flags;
 use crate::predicate::{Argument, Predicate};
-use crate::{Call, Query, QueryError, Vocabulary};
+use crate::{Call, CaptureNames, Query, QueryError, Vocabulary};
 use ptx_tree_syntax::{Field, Span};
 use std::ops::Range;
 use tree_sitter::{Language, QueryErrorKind};
@@ -36,12 +36,14 @@ pub(crate) fn read(source: &str, vocabulary: Vocabulary) -> Result<Query, QueryE
     if drafts.is_empty() {
         return Err(QueryError::new(Span::at(0), "the query has no pattern"));
     }
-    let judged = judge::consult_grammar(source, &reader.predicate_texts, &mut drafts)?;
+    judge::consult_grammar(source, &reader.predicate_texts, &mut drafts)?;
     let patterns = drafts.into_iter().map(|draft| draft.pattern.planned());
     Ok(Query {
         patterns: patterns.collect(),
         calls: reader.calls,
-        judged,
+        capture_names: CaptureNames::new(reader.capture_names, |names| {
+            names.iter().map(String::as_str).collect()
+        }),
     })
 }
 
