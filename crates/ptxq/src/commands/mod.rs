@@ -26,6 +26,7 @@ mod trace;
 use crate::{Global, Status};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Run a tree-sitter query (the default command)
     Query(query::Args),

@@ -84,6 +84,12 @@ impl InputFile {
             .map_or("<stdin>".into(), |path| path.display().to_string())
     }
 
+    /// In bytes; 0 if it is not known.
+    pub fn size(&self) -> u64 {
+        let metadata = self.path().and_then(|path| path.metadata().ok());
+        metadata.map_or(0, |it| it.len())
+    }
+
     pub fn read(&self) -> anyhow::Result<Bytes> {
         let bytes = match self {
             Self::StandardInput => read_within_limit(io::stdin().lock(), 0),

@@ -19,12 +19,8 @@ use anyhow::Context;
 use compiled::ArchsMet;
 use ptx_tree::syntax::SyntaxError;
 use ptx_tree::{Locator, Module, Parser, Selector, Source, check};
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
-
-/// Below this size, starting threads costs more than they gain.
-const PARALLEL_BYTES: usize = 128 << 10;
 
 #[derive(clap::Args)]
 pub struct Inputs {
@@ -123,8 +119,6 @@ pub struct Input<'a> {
     /// The file, if it is in another language.
     pub host: Option<&'a HostFile<'a>>,
     pub is_one_of_many: bool,
-    /// How many threads this input may have to itself.
-    threads: Option<NonZeroUsize>,
 }
 
 impl Input<'_> {
@@ -137,23 +131,6 @@ impl Input<'_> {
         (self.file.as_deref()).context(
             "--write takes PTX files, not standard input, compressed files or compiled inputs",
         )
-    }
-
-    /// Whether the work on this one module should use rayon's threads, which this starts.
-    pub fn may_use_threads(&self) -> bool {
-        let threads = if self.text().len() < PARALLEL_BYTES {
-            1
-        } else {
-            thread_count(self.threads)
-        };
-        if threads > 1 {
-            // It fails only if the pool is already there.
-            let _ = rayon::ThreadPoolBuilder::new()
-                .num_threads(threads)
-                .stack_size(ordered::STACK_BYTES)
-                .build_global();
-        }
-        threads > 1
     }
 
     /// The module, with its first syntax error reported as trouble.
@@ -193,12 +170,6 @@ impl Input<'_> {
             out.trouble(&place(error.span), error);
         }
     }
-}
-
-fn thread_count(wanted: Option<NonZeroUsize>) -> usize {
-    wanted
-        .or_else(|| std::thread::available_parallelism().ok())
-        .map_or(1, NonZeroUsize::get)
 }
 
 /// What a command gave for each module, in input order.

@@ -32,6 +32,7 @@ impl Inputs {
         let printer = Printer::new(global, Purpose::Gate);
         let results = ordered::run(
             &pairs,
+            |files| files.iter().flatten().map(InputFile::size).sum(),
             global.threads,
             &printer,
             &Parser::new,

@@ -53,6 +53,7 @@ impl Inputs {
             [only] => pass.lone_file(only, &printer, &state)?,
             _ => ordered::run(
                 &files,
+                InputFile::size,
                 global.threads,
                 &printer,
                 &state,
@@ -97,7 +98,7 @@ struct Pass<'a, S, T> {
 }
 
 impl<S, T: Send> Pass<'_, S, T> {
-    /// Spreads the threads over the modules of the file, or gives them all to its one module.
+    /// Spreads the threads over the modules of the file.
     fn lone_file(
         &self,
         file: &InputFile,
@@ -116,18 +117,19 @@ impl<S, T: Send> Pass<'_, S, T> {
                 opened.report_unread(file, out);
             }
             match (&opened, members.get(job)) {
-                (Opened::Text, _) => {
-                    let input = Input {
-                        threads: self.threads,
-                        ..self.input(file, None, &bytes)
-                    };
-                    self.text(state, file, input, out)
-                }
+                (Opened::Text, _) => self.text(state, file, self.input(file, None, &bytes), out),
                 (_, Some(member)) => self.member(state, file, member, members.len(), out),
                 (_, None) => Vec::new(),
             }
         };
-        Ok(ordered::run(&jobs, self.threads, printer, state, &work))
+        Ok(ordered::run(
+            &jobs,
+            |_| bytes.len() as u64,
+            self.threads,
+            printer,
+            state,
+            &work,
+        ))
     }
 
     fn one_of_many_files(
@@ -256,7 +258,6 @@ impl<'a> Input<'a> {
             source,
             host: None,
             is_one_of_many: false,
-            threads: Some(NonZeroUsize::MIN),
         }
     }
 }

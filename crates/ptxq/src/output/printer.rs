@@ -2,7 +2,6 @@
 
 use super::{BUFFER_BYTES, Complaint, Output, complain};
 use crate::{Global, Purpose};
-use indicatif::ProgressBar;
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
@@ -11,6 +10,7 @@ use std::time::{Duration, Instant};
 /// A job waits for its turn rather than hold back more than this.
 const HELD_BYTES: usize = 16 << 20;
 const PROGRESS_DELAY: Duration = Duration::from_millis(500);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Why the results of a run may not be all that there is.
 #[derive(Clone, Copy, Default)]
@@ -39,9 +39,12 @@ struct Queue {
     gathered: Vec<u8>,
     gaps: Gaps,
     failure: Option<io::Error>,
-    /// When a progress bar is due, if there is a terminal to show it on.
-    progress_from: Option<Instant>,
-    progress: Option<ProgressBar>,
+    /// When the count of jobs is next shown, if there is a terminal to show it on.
+    progress_due: Option<Instant>,
+    /// The width of that count, while it is on the screen.
+    progress_width: usize,
+    /// How many jobs wait for their turn.
+    waiting: usize,
 }
 
 impl Printer {
@@ -55,10 +58,11 @@ impl Printer {
             gathered: Vec::new(),
             gaps: Gaps::default(),
             failure: None,
-            progress_from: io::stderr()
+            progress_due: io::stderr()
                 .is_terminal()
                 .then(|| Instant::now() + PROGRESS_DELAY),
-            progress: None,
+            progress_width: 0,
+            waiting: 0,
         };
         let (color, terminal) = (
             global.color.applies_to(&io::stdout()),
@@ -82,7 +86,7 @@ impl Printer {
         printer.finish().and(result)
     }
 
-    /// Sets the length of the progress bar.
+    /// Sets the number of jobs that progress is shown against.
     pub fn expect(&self, jobs: usize) {
         self.lock().jobs = jobs;
     }
@@ -106,7 +110,7 @@ impl Printer {
     /// Prints the rest. A gate's verdict stands even if no one reads its output.
     pub fn finish(self) -> io::Result<Gaps> {
         let mut queue = self.lock();
-        queue.progress.take().inspect(ProgressBar::finish_and_clear);
+        queue.hide_progress();
         queue.write(&[]);
         let is_gate = queue.purpose == Purpose::Gate;
         let matters = |failure: &io::Error| !is_gate || failure.kind() != io::ErrorKind::BrokenPipe;
@@ -146,7 +150,9 @@ impl Printer {
             }
         }
         queue.show_progress();
-        self.turn_passed.notify_all();
+        if queue.waiting > 0 {
+            self.turn_passed.notify_all();
+        }
     }
 
     fn wait_for_room(&self, job: usize, bytes: usize) -> MutexGuard<'_, Queue> {
@@ -155,9 +161,12 @@ impl Printer {
                 && queue.failure.is_none()
                 && queue.finished_bytes + bytes > HELD_BYTES
         };
-        self.turn_passed
-            .wait_while(self.lock(), is_full)
-            .unwrap_or_else(PoisonError::into_inner)
+        let mut queue = self.lock();
+        queue.waiting += 1;
+        let waited = self.turn_passed.wait_while(queue, is_full);
+        let mut queue = waited.unwrap_or_else(PoisonError::into_inner);
+        queue.waiting -= 1;
+        queue
     }
 
     fn lock(&self) -> MutexGuard<'_, Queue> {
@@ -183,36 +192,37 @@ impl Queue {
                 format!("not read: {message}")
             }
         };
-        self.without_progress(|| complain(&message));
+        self.hide_progress();
+        complain(&message);
     }
 
     /// Writes what was gathered, then `bytes`.
     fn write(&mut self, bytes: &[u8]) {
         if self.failure.is_none() && self.gathered.len() + bytes.len() > 0 {
-            let written = self.without_progress(|| {
-                let mut stdout = io::stdout().lock();
-                stdout.write_all(&self.gathered)?;
-                stdout.write_all(bytes)?;
-                stdout.flush()
-            });
+            self.hide_progress();
+            let mut stdout = io::stdout().lock();
+            let written = (stdout.write_all(&self.gathered))
+                .and_then(|()| stdout.write_all(bytes))
+                .and_then(|()| stdout.flush());
             self.failure = written.err();
         }
         self.gathered.clear();
     }
 
-    fn without_progress<T>(&self, print: impl FnOnce() -> T) -> T {
-        match &self.progress {
-            Some(progress) => progress.suspend(print),
-            None => print(),
+    /// A crate for progress bars would have every run load the C maths library.
+    fn show_progress(&mut self) {
+        if self.turn < self.jobs && self.progress_due.is_some_and(|due| due <= Instant::now()) {
+            let count = format!("{}/{}", self.turn, self.jobs);
+            let _ = write!(io::stderr(), "\r{count}");
+            self.progress_width = count.len();
+            self.progress_due = Some(Instant::now() + PROGRESS_INTERVAL);
         }
     }
 
-    fn show_progress(&mut self) {
-        if self.turn < self.jobs && self.progress_from.is_some_and(|due| due <= Instant::now()) {
-            let progress = self
-                .progress
-                .get_or_insert_with(|| ProgressBar::new(self.jobs as u64));
-            progress.set_position(self.turn as u64);
+    fn hide_progress(&mut self) {
+        let width = std::mem::take(&mut self.progress_width);
+        if width > 0 {
+            let _ = write!(io::stderr(), "\r{:width$}\r", "");
         }
     }
 }

@@ -76,8 +76,6 @@ impl Args {
             global,
             || (query.searcher(), Parser::new()),
             |(searcher, parser), input, out| {
-                searcher.set_parallel(input.may_use_threads());
-                parser.set_parallel(input.may_use_threads());
                 let module = query.needs_meaning().then(|| parser.parse(input.text()));
                 match self.search(&query, searcher, module.as_ref(), input, out) {
                     Ok(found) => Ok(self.show(&query, &found, input, out)?),
