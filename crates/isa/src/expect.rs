@@ -50,8 +50,8 @@ pub(crate) struct ExpectedValue {
     pub length: Length,
     pub rule: &'static Value,
     pub is_written: bool,
-    /// Whether a function's name may stand for its address.
-    pub takes_function: bool,
+    /// ptxas lets an address or a sum take the instruction's type, but not an operand's own.
+    pub has_own_type: bool,
     pub symbol_space: Option<Space>,
 }
 
@@ -123,14 +123,13 @@ impl Binding {
         }
     }
 
-    /// ptxas gives a function's address the instruction's own type, so it cannot be a count, a
-    /// mask or another integer whose type is fixed. Video instructions have no other kind.
-    fn takes_function(&self, rule: &Value, ty: Type) -> bool {
-        let is_count = matches!(rule.ty, TypeSource::Fixed(_))
-            && (ty.is_integer() || matches!(ty, Type::B16 | Type::B32 | Type::B64))
+    /// Whether the operand is a count, a mask or the like, whose type is not the instruction's.
+    /// Video instructions have no other kind of operand, and ptxas treats theirs as usual.
+    fn has_own_type(&self, rule: &Value, ty: Type) -> bool {
+        matches!(rule.ty, TypeSource::Fixed(_))
+            && (ty.is_integer() || matches!(ty, Type::B16 | Type::B32 | Type::B64 | Type::Pred))
             && !rule.flags.has(Flags::SYMBOL)
-            && (self.form.family != Family::Video || rule.flags.has(Flags::REGISTER));
-        !is_count && !matches!(ty.class(), TypeClass::Opaque | TypeClass::Predicate)
+            && (self.form.family != Family::Video || rule.flags.has(Flags::REGISTER))
     }
 
     fn way(&self, accept: &'static Accept, role: Role) -> Option<Way> {
@@ -156,7 +155,7 @@ impl Binding {
                     length,
                     rule,
                     is_written,
-                    takes_function: self.takes_function(rule, ty),
+                    has_own_type: self.has_own_type(rule, ty),
                     symbol_space: rule.symbol_space.first().map(|space| self.space(space)),
                 })
             }

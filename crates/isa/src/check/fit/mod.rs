@@ -289,6 +289,7 @@ fn register(
         None => {}
         // An element of a register array.
         Some(Suffix::Index) => {}
+        Some(Suffix::Offset) if value.has_own_type => {}
         // The sum has the register's kind of type, but no size.
         Some(Suffix::Offset) => {
             let sized = ty.with_bits(value.ty.bits()).unwrap_or(ty);
@@ -346,7 +347,8 @@ fn variable_as_value(
 }
 
 fn function_as_value(value: &ExpectedValue, suffix: Option<Suffix>) -> Result<(), Flaw> {
-    require(value.takes_function, Flaw::Kind)?;
+    let is_number = !matches!(value.ty.class(), TypeClass::Opaque | TypeClass::Predicate);
+    require(is_number && !value.has_own_type, Flaw::Kind)?;
     match suffix {
         None => Ok(()),
         Some(Suffix::Offset) => Err(Flaw::Kind),
