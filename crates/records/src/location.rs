@@ -24,6 +24,7 @@ impl PartialEq for Location<'_> {
 pub(super) struct Locations {
     /// Each `.loc`, and each end of a function, since a position does not outlive its function.
     marks: Vec<Mark>,
+    has_positions: bool,
     /// By index: the `.file` item, and its whole path.
     files: HashMap<u64, (u32, String)>,
 }
@@ -75,7 +76,12 @@ impl Locations {
                 _ => {}
             }
         }
-        Self { marks, files }
+        let has_positions = marks.iter().any(|mark| mark.position.is_some());
+        Self {
+            marks,
+            has_positions,
+            files,
+        }
     }
 }
 
@@ -87,10 +93,7 @@ impl Module<'_> {
 
     /// Whether any `.loc` gives a source position.
     pub fn has_locations(&self) -> bool {
-        self.locations()
-            .marks
-            .iter()
-            .any(|mark| mark.position.is_some())
+        self.locations().has_positions
     }
 
     fn locations(&self) -> &Locations {

@@ -3,12 +3,14 @@
 use crate::scope::{Binding, UnshadowedRange};
 use crate::{Function, Item, Module, Name, Referent, split_index};
 use foldhash::HashMap;
+use ptx_tree_syntax::Node;
 use std::ops::Range;
 
-/// More ranges than this are not worth a linear search.
+/// More ranges than this would crowd the table of stems.
 const QUICK_RANGES: usize = 16;
 /// A table for a range's members has at most this many places for each statement.
 const MEMBERS_PER_ITEM: usize = 16;
+const STEM_PLACES: usize = 256;
 const UNSEEN: NameId = NameId(u32::MAX);
 
 /// One [`Referent`] within some [`Names`]. Ids count up from 0 in order of first mention.
@@ -68,9 +70,9 @@ impl<'m> Names<'m> {
         for item in module.items(items.clone()) {
             starts.push(ids.len() as u32);
             let statement = item.node();
-            ids.extend(item.mentions().iter().map(|mention| {
-                numbering.id(Name::new(item, statement.at(mention.node)), mention.node)
-            }));
+            for mention in item.mentions() {
+                ids.push(numbering.id(item, statement.at(mention.node)));
+            }
         }
         starts.push(ids.len() as u32);
         Self {
@@ -149,13 +151,20 @@ impl<'m> Names<'m> {
 }
 
 struct Numbering<'m> {
-    text: &'m [u8],
+    text: &'m str,
     known: Vec<Known>,
     /// Nearly every name is a member of one of a few ranges, which then needs no look-up by scope.
-    ranges: Vec<(UnshadowedRange<'m>, Vec<NameId>)>,
-    /// The first eight bytes of each of their stems, which are no longer.
-    stems: Vec<u64>,
+    ranges: Vec<Members<'m>>,
+    /// By [`stem_place`]: the first of those ranges whose stem has it.
+    by_stem: [u8; STEM_PLACES],
     others: HashMap<Result<Binding, &'m str>, NameId>,
+}
+
+struct Members<'m> {
+    /// As [`packed`].
+    stem: u64,
+    range: UnshadowedRange<'m>,
+    ids: Vec<NameId>,
 }
 
 impl<'m> Numbering<'m> {
@@ -164,56 +173,61 @@ impl<'m> Numbering<'m> {
         let ranges = module
             .unshadowed_ranges(items.clone(), QUICK_RANGES)
             .into_iter();
-        let ranges = ranges.filter_map(|range| {
-            let stem = packed(format!("{:8}", range.stem).as_bytes(), range.stem.len())?;
-            let members = vec![UNSEEN; range.count.min(most) as usize];
-            Some((stem, (range, members)))
-        });
-        let (stems, ranges) = ranges.unzip();
+        let ranges = Vec::from_iter(ranges.filter_map(|range| {
+            let mut padded = [0; 8];
+            (padded.get_mut(..range.stem.len())?).copy_from_slice(range.stem.as_bytes());
+            Some(Members {
+                stem: packed(&padded, range.stem.len())?,
+                ids: vec![UNSEEN; range.count.min(most) as usize],
+                range,
+            })
+        }));
+        let mut by_stem = [u8::MAX; STEM_PLACES];
+        for (place, members) in ranges.iter().enumerate().rev() {
+            by_stem[stem_place(members.stem)] = place as u8;
+        }
         Self {
-            text: module.text().as_bytes(),
+            text: module.text(),
             known: Vec::with_capacity(items.len()),
             ranges,
-            stems,
+            by_stem,
             others: HashMap::default(),
         }
     }
 
-    #[inline]
-    fn id(&mut self, name: Name<'m>, node: u32) -> NameId {
-        let (item, next) = (name.item().index, NameId(self.known.len() as u32));
-        let first = (item, node);
-        if let (stem, Some(index)) = split_index(name.as_str())
-            && let Some(stem) = packed(&self.text[name.span().start as usize..], stem.len())
-            // No early exit: which range it is cannot be predicted.
-            && let place = (self.stems.iter().enumerate())
-                .fold(usize::MAX, |found, (place, &other)| if other == stem { place } else { found })
-            && let Some((range, members)) = self.ranges.get_mut(place)
-            && range.items.contains(&item)
-            && let Some(id) = members.get_mut(index as usize)
+    #[inline(always)]
+    fn id(&mut self, item: Item<'m>, node: Node<'m>) -> NameId {
+        let (span, first) = (node.span(), (item.index, node.index()));
+        if let (stem, Some(index)) = split_index(&self.text[span.range()])
+            && let Some(stem) = packed(&self.text.as_bytes()[span.start as usize..], stem.len())
+            && let Some(members) = self
+                .ranges
+                .get_mut(usize::from(self.by_stem[stem_place(stem)]))
+            && members.stem == stem
+            && members.range.items.contains(&item.index)
+            && let Some(id) = members.ids.get_mut(index as usize)
         {
             if *id == UNSEEN {
-                *id = next;
+                *id = NameId(self.known.len() as u32);
                 let binding = Some(Binding {
-                    entry: range.entry,
+                    entry: members.range.entry,
                     member: Some(index),
                 });
                 self.known.push(Known { binding, first });
             }
             return *id;
         }
-        self.look_up(name, first)
+        self.look_up(item, first.1)
     }
 
     #[inline(never)]
-    fn look_up(&mut self, name: Name<'m>, first: (u32, u32)) -> NameId {
+    fn look_up(&mut self, item: Item<'m>, node: u32) -> NameId {
+        let (name, first) = (Name::new(item, item.node().at(node)), (item.index, node));
         let (binding, next) = (name.binding(), NameId(self.known.len() as u32));
         let in_table = binding.and_then(|binding| {
-            let (_, members) = self
-                .ranges
-                .iter_mut()
-                .find(|(range, _)| range.entry == binding.entry)?;
-            members.get_mut(binding.member? as usize)
+            let (member, mut ranges) = (binding.member?, self.ranges.iter_mut());
+            let members = ranges.find(|it| it.range.entry == binding.entry)?;
+            members.ids.get_mut(member as usize)
         });
         let id = in_table.unwrap_or_else(|| {
             self.others
@@ -233,4 +247,11 @@ impl<'m> Numbering<'m> {
 fn packed(bytes: &[u8], length: usize) -> Option<u64> {
     let word = u64::from_le_bytes(*bytes.first_chunk()?);
     (1..=8).contains(&length).then(|| word << (64 - 8 * length))
+}
+
+/// Fibonacci hashing. A range that loses its place to another is found by scope.
+#[inline]
+fn stem_place(stem: u64) -> usize {
+    (stem.swap_bytes().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - STEM_PLACES.ilog2()))
+        as usize
 }
