@@ -23,6 +23,9 @@ const USUAL: [&[&[u64]]; 3] = [
 ];
 /// Shapes are tried until this many instructions have been, but at least two.
 const TRIED_INSTRUCTIONS: usize = 100_000;
+/// How many callees are searched for clues, and how many shared arrays suggest a shape.
+const MAX_CALLEES: usize = 256;
+const MAX_ARRAYS: usize = 4;
 
 /// Where a block's shape comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -199,7 +202,7 @@ impl Clues {
                     Declaration::Variable(variable) => clues.note(variable),
                     Declaration::Function(callee)
                         if Some(callee) != program.function
-                            && seen.len() < 256
+                            && seen.len() < MAX_CALLEES
                             && seen.insert(callee) =>
                     {
                         pending.extend(library.callee(callee));
@@ -218,7 +221,7 @@ impl Clues {
                 variable
                     .size()
                     .map(|size| size / 4)
-                    .filter(|_| self.arrays.len() < 4),
+                    .filter(|_| self.arrays.len() < MAX_ARRAYS),
             );
         }
     }

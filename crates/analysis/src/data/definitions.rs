@@ -6,7 +6,7 @@ use crate::flow::{ControlFlow, Dominators};
 use crate::lists::Lists;
 use foldhash::{HashMap, HashSet};
 use ptx_isa_table::Role;
-use ptx_tree_records::{Function, Module, NameId, Names, Referent};
+use ptx_tree_records::{Function, Instruction, Module, NameId, Names, Referent};
 use ptx_tree_syntax::Kind;
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -101,7 +101,10 @@ pub struct DataFlow<'m> {
 impl<'m> DataFlow<'m> {
     /// Those of a function; none if it has no body.
     pub fn of(function: Function<'m>) -> Result<Self, TooComplex> {
-        Self::new(ControlFlow::of(function), Names::of(function))
+        let names = Names::of(function);
+        let destination =
+            |branch: Instruction<'m>| names.referent(*names.ids(branch).last()?).declaration();
+        Self::new(ControlFlow::resolved_by(function, destination), names)
     }
 
     /// Those of the instructions that are in no function.
@@ -275,9 +278,24 @@ impl<'m> DataFlow<'m> {
     }
 
     /// Whether it is what a register holds before anything has written it.
+    #[inline]
     pub fn is_unset(&self, definition: DefId) -> bool {
-        let variable = || self.names.referent(self.register(definition)).variable();
-        self.origin(definition) == Origin::Entry && variable().is_some_and(|it| !it.is_parameter())
+        self.origin(definition) == Origin::Entry && self.starts_unset(self.register(definition))
+    }
+
+    fn starts_unset(&self, register: NameId) -> bool {
+        let variable = self.names.referent(register).variable();
+        variable.is_some_and(|it| !it.is_parameter())
+    }
+
+    /// By definition: whether an instruction reads it, or a loop starts with it.
+    pub(crate) fn read_or_looped(&self) -> Vec<bool> {
+        let mut is_used = vec![false; self.definitions.len()];
+        let reads = self.slots.iter().filter_map(|slot| slot.read.get());
+        let joins = (self.flow.loops().iter()).flat_map(|it| self.joins(it.header));
+        let used = reads.chain(joins.flat_map(|join| self.merged(join).iter().copied()));
+        used.for_each(|definition| is_used[definition.index()] = true);
+        is_used
     }
 
     /// The block that makes it; none for [`Origin::Entry`].

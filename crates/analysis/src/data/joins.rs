@@ -8,6 +8,9 @@ use crate::lists::Lists;
 use ptx_tree_records::NameId;
 
 const NONE: u32 = u32::MAX;
+/// What takes memory counts for several of a budget's steps.
+const STEPS_PER_INPUT: usize = 8;
+const STEPS_PER_FRONTIER_ENTRY: usize = 16;
 
 pub(super) fn place(data: &mut DataFlow<'_>) -> Result<(), TooComplex> {
     let blocks = data.flow.blocks().len();
@@ -18,7 +21,7 @@ pub(super) fn place(data: &mut DataFlow<'_>) -> Result<(), TooComplex> {
         data.first_joins.push(data.definitions.len() as u32);
         for &register in by_block.get(block) {
             let (start, ways) = (data.inputs.len(), data.ways_into(block));
-            budget.spend(8 * ways)?;
+            budget.spend(STEPS_PER_INPUT * ways)?;
             data.inputs.resize(start + ways, DefId::NONE);
             let place = Place::Join(block as u32, start as u32);
             data.definitions.push(Definition { register, place });
@@ -152,7 +155,7 @@ fn frontiers(data: &DataFlow<'_>, budget: &mut Budget) -> Result<Lists<usize>, T
             while let Some(block) =
                 runner.filter(|&block| runner != above && latest[block] != meeting)
             {
-                budget.spend(16)?;
+                budget.spend(STEPS_PER_FRONTIER_ENTRY)?;
                 latest[block] = meeting;
                 pairs.push((block, meeting));
                 runner = data.dominators.parent(block);

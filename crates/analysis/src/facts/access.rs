@@ -1,9 +1,10 @@
 //! One operand's access to memory, for a whole block.
 
-use super::cost::{Costs, Measure, Pattern};
+use super::cost::{CostRange, Measure, Pattern, SECTOR, warp_bank_ways};
 use super::reach::Active;
 use crate::Analysis;
-use crate::threads::{MAX_WARPS, ThreadSet, WARP, first_lanes, lanes};
+use crate::program::POINTER_ZEROS;
+use crate::threads::{ThreadSet, WARP, first_lanes, lanes};
 use crate::values::{Algebra, Spread, Value};
 use ptx_isa_table::StateSpace;
 use ptx_isa_table::effect::{Direction, Memory, MemoryEffect};
@@ -107,11 +108,7 @@ impl<'a, 'm> Access<'a, 'm> {
             .warps()
             .map(|(_, lanes)| lanes.count_ones())
             .max()?;
-        Some(
-            lanes
-                .saturating_mul(self.bytes?)
-                .div_ceil(super::cost::SECTOR as u32),
-        )
+        Some(lanes.saturating_mul(self.bytes?).div_ceil(SECTOR as u32))
     }
 
     /// The most words that one phase needs from one bank, if it is in shared memory.
@@ -157,7 +154,7 @@ impl<'a, 'm> Access<'a, 'm> {
         let (bytes, algebra) = (self.bytes?, self.analysis.algebra());
         let ways = |(warp, mask): (usize, u32)| {
             let start = |lane| moved(algebra.vectors.at(self.address, warp * WARP + lane));
-            super::cost::warp_bank_ways(mask, start, bytes).into()
+            warp_bank_ways(mask, start, bytes).into()
         };
         let is_known = algebra.spread(self.address.symbolic_part()) <= Spread::Warp;
         (is_known && bytes <= MAX_BYTES).then(|| self.active.threads.warps().map(ways).max())?
@@ -178,7 +175,7 @@ impl<'a, 'm> Access<'a, 'm> {
         1 << known
             .trailing_zeros()
             .min(known_bits(&algebra, self.address).into())
-            .min(8)
+            .min(POINTER_ZEROS.into())
     }
 
     /// Each thread that may make it, with its address less a part that its warp shares.
@@ -237,7 +234,7 @@ impl<'a, 'm> Access<'a, 'm> {
         let least = ways.map(|bounds| bounds.least).max()?;
         Some(Bounds {
             least,
-            most: crate::threads::WARP as u32,
+            most: WARP as u32,
         })
     }
 
@@ -249,32 +246,22 @@ impl<'a, 'm> Access<'a, 'm> {
             &mut *self.analysis.algebra(),
             &mut *self.analysis.costs.borrow_mut(),
         );
-        let mut range = CostRange {
-            least: [u16::MAX; MAX_WARPS],
-            most: 0,
+        let mut range_of = |algebra: &Algebra<'_>, address| {
+            let address = (address, known_bits(algebra, address));
+            let pattern = Pattern::new(measure, address, bytes, self.active.threads);
+            costs.range(algebra, pattern)
         };
-        if algebra.spread(self.address.symbolic_part()) <= Spread::Warp {
-            range.add(
-                algebra,
-                costs,
-                measure,
-                self.address,
-                bytes,
-                self.active.threads,
-            );
-        } else if i64::from(bytes) <= super::cost::SECTOR
-            && self
-                .active
-                .threads
-                .warps()
-                .all(|(_, lanes)| lanes.count_ones() == 1)
-        {
+        let is_lone = |(_, lanes): (usize, u32)| lanes.count_ones() == 1;
+        let range = if algebra.spread(self.address.symbolic_part()) <= Spread::Warp {
+            range_of(algebra, self.address)
+        } else if i64::from(bytes) <= SECTOR && self.active.threads.warps().all(is_lone) {
             return Some(Bounds { least: 1, most: 1 });
         } else {
-            for case in algebra.cases(self.address)? {
-                range.add(algebra, costs, measure, case, bytes, self.active.threads);
-            }
-        }
+            let cases = algebra.cases(self.address)?.into_iter();
+            cases
+                .map(|it| range_of(algebra, it))
+                .reduce(CostRange::or)?
+        };
         let least = if self.active.is_picked {
             1
         } else {
@@ -293,50 +280,5 @@ fn known_bits(algebra: &Algebra<'_>, address: Value) -> u8 {
         0
     } else {
         algebra.known_bits(address)
-    }
-}
-
-struct CostRange {
-    /// By warp.
-    least: [u16; MAX_WARPS],
-    most: u16,
-}
-
-impl CostRange {
-    /// Tries each offset that the unknown part of the address may add.
-    fn add(
-        &mut self,
-        algebra: &Algebra<'_>,
-        costs: &mut Costs,
-        measure: Measure,
-        address: Value,
-        bytes: u32,
-        threads: ThreadSet,
-    ) {
-        let period = measure.period();
-        let step = 1 << known_bits(algebra, address).min(period.ilog2() as u8);
-        let offsets = (0..period)
-            .step_by(step)
-            .map(|it| it.wrapping_add(address.constant) & (period - 1));
-        // An access is aligned to its size, or it faults.
-        let first = threads
-            .iter()
-            .next()
-            .map_or(0, |thread| algebra.vectors.get(address.vector)[thread]);
-        let is_aligned =
-            |offset: &i64| offset.wrapping_add(first) % i64::from(bytes).min(period) == 0;
-        let any_aligned = offsets.clone().any(|offset| is_aligned(&offset));
-        for offset in offsets.filter(|offset| is_aligned(offset) || !any_aligned) {
-            let pattern = Pattern {
-                measure,
-                vector: address.vector,
-                offset: offset as u8,
-                bytes,
-                threads,
-            };
-            for (least, &cost) in self.least.iter_mut().zip(costs.by_warp(algebra, pattern)) {
-                (*least, self.most) = (cost.min(*least), cost.max(self.most));
-            }
-        }
     }
 }

@@ -1,7 +1,7 @@
 //! The values of joins. That of a loop is its first value plus a drift: the first pass hopes that
 //! nothing drifts, and each later one assumes no more than the one before bore out.
 
-use super::evaluate::Pass;
+use super::pass::Pass;
 use crate::data::DefId;
 use crate::threads::ThreadSet;
 use crate::values::{Algebra, Meaning, Spread, Symbol, Value};
@@ -38,7 +38,7 @@ impl<'m> Pass<'_, 'm> {
         join: DefId,
         block: usize,
         choice: Spread,
-        is_hopeless: bool,
+        assumes_nothing: bool,
     ) -> Value {
         let (data, flow) = (&self.program.data, self.program.data.flow());
         let is_earlier = |from: usize| flow.rank(from) < flow.rank(block);
@@ -48,17 +48,17 @@ impl<'m> Pass<'_, 'm> {
             .copied()
             .zip(data.merged(join).iter().copied());
         let header = flow.loop_headed_by(block);
-        let is_tangled = ways
+        let has_side_entry = ways
             .clone()
             .any(|(from, _)| !is_earlier(from) && !data.dominators().dominates(block, from));
         let mut inputs = smallvec::SmallVec::<[(ThreadSet, Value); 2]>::new();
         for (from, input) in ways.filter(|&(from, _)| is_earlier(from)) {
-            let threads = self.reach.along(from, block).threads;
+            let threads = self.known.reach.along(from, block).threads;
             if !threads.is_empty() && (header.is_some() || !data.is_unset(input)) {
                 inputs.push((threads, self.read(input, block)));
             }
         }
-        if inputs.is_empty() || is_tangled || is_hopeless && header.is_some() {
+        if inputs.is_empty() || has_side_entry || assumes_nothing && header.is_some() {
             self.drifts.remove(&join);
             return self.held(join, Spread::Unknown);
         }
@@ -69,7 +69,7 @@ impl<'m> Pass<'_, 'm> {
         let assumed = self.drifts.entry(join).or_insert((first, Drift::NONE));
         assumed.0 = first;
         let drift = assumed.1;
-        self.drifted(join, first, drift)
+        self.drifted(join, first, drift, Meaning::Drift(join))
     }
 
     fn merge(&mut self, join: DefId, inputs: &[(ThreadSet, Value)], choice: Spread) -> Value {
@@ -112,32 +112,20 @@ impl<'m> Pass<'_, 'm> {
             ..first
         };
         let drift = drift.allow(self.algebra, base, first, Spread::Block);
-        if self.program.data.bits(join) == 1 {
-            return self.held(join, drift.spread.max(self.algebra.spread(base)));
-        }
-        let meaning = if base == Value::ZERO {
-            Meaning::Held(join)
-        } else {
-            Meaning::Choice(join)
-        };
-        let chosen = self.algebra.symbols.value(Symbol {
-            zeros: drift.zeros,
-            ..Symbol::new(meaning, drift.spread)
-        });
-        self.algebra.add(base, chosen)
+        self.drifted(join, base, drift, Meaning::Choice(join))
     }
 
-    fn drifted(&mut self, join: DefId, first: Value, drift: Drift) -> Value {
+    /// `first` plus a symbol of that meaning for the drift.
+    fn drifted(&mut self, join: DefId, first: Value, drift: Drift, meaning: Meaning<'m>) -> Value {
         if drift == Drift::NONE {
             return first;
         }
         if self.program.data.bits(join) == 1 {
             return self.held(join, drift.spread.max(self.algebra.spread(first)));
         }
-        let meaning = if first == Value::ZERO {
-            Meaning::Held(join)
-        } else {
-            Meaning::Drift(join)
+        let meaning = match first {
+            Value::ZERO => Meaning::Held(join),
+            _ => meaning,
         };
         let symbol = self.algebra.symbols.value(Symbol {
             zeros: drift.zeros,
@@ -150,7 +138,7 @@ impl<'m> Pass<'_, 'm> {
     pub(super) fn close_loop(&mut self, index: usize, pass: usize) -> bool {
         let (data, flow) = (&self.program.data, self.program.data.flow());
         let header = flow.loops()[index].header;
-        let mut was_wrong = self.reach.close_loop(index, self.exits.get(index));
+        let mut was_wrong = self.known.reach.close_loop(index, self.exits.get(index));
         for join in data.joins(header) {
             let Some(&(first, assumed)) = self.drifts.get(&join) else {
                 continue;
@@ -159,7 +147,8 @@ impl<'m> Pass<'_, 'm> {
             for (&from, &input) in flow.predecessors(header).iter().zip(data.merged(join)) {
                 if flow.loop_contains(index, from) {
                     let value = self.read(input, header);
-                    drift = drift.allow(self.algebra, first, value, self.reach.returns(index));
+                    drift =
+                        drift.allow(self.algebra, first, value, self.known.reach.returns(index));
                 }
             }
             // A counter that is halved would lose one bit a pass.

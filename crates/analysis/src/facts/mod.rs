@@ -2,11 +2,12 @@
 
 mod access;
 mod cost;
-mod evaluate;
+mod evaluation;
 mod joins;
+mod pass;
 mod reach;
 
 pub(crate) use access::space_of;
 pub use access::{Access, Bounds};
 pub(crate) use cost::Costs;
-pub(crate) use evaluate::Evaluation;
+pub(crate) use evaluation::Evaluation;

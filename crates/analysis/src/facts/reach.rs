@@ -6,7 +6,7 @@ use crate::values::{Algebra, Spread, Value};
 use ptx_isa_table::effect::Control;
 
 /// Loops and dominators are climbed no further, which keeps deep nests linear.
-const MAX_CLIMB: usize = 64;
+pub(super) const MAX_CLIMB: usize = 64;
 
 /// The threads that may get somewhere.
 #[derive(Clone, Copy, Default)]
@@ -57,7 +57,7 @@ struct Block {
     /// The agreement on whether it is reached, loops aside.
     control: Spread,
     /// The first block that runs exactly if it does.
-    twin: usize,
+    equivalent: usize,
 }
 
 pub(super) struct Reach<'a, 'm> {
@@ -97,7 +97,7 @@ impl<'a, 'm> Reach<'a, 'm> {
         };
         let mut entered = Block {
             active: everyone,
-            twin: block,
+            equivalent: block,
             ..Block::default()
         };
         if let Some(above) = dominators.parent(block) {
@@ -124,10 +124,10 @@ impl<'a, 'm> Reach<'a, 'm> {
                 else {
                     break;
                 };
-                entered.twin = self.blocks[above].twin;
+                entered.equivalent = self.blocks[above].equivalent;
                 entered.control = self.blocks[above].control;
                 entered.active.is_picked = self.blocks[above].active.is_picked;
-                candidate = dominators.parent(entered.twin);
+                candidate = dominators.parent(entered.equivalent);
             }
         }
         entered.leaving = [entered.active; 2];
@@ -185,7 +185,7 @@ impl<'a, 'm> Reach<'a, 'm> {
         self.climbs += 1;
         for end in ends {
             spread = spread.max(self.blocks[end].branch);
-            let mut block = self.blocks[end].twin;
+            let mut block = self.blocks[end].equivalent;
             while block != top && dominators.dominates(top, block) && spread < Spread::Thread {
                 if std::mem::replace(&mut self.climbed[block], self.climbs) == self.climbs {
                     break;
@@ -193,7 +193,7 @@ impl<'a, 'm> Reach<'a, 'm> {
                 spread = spread.max(self.blocks[block].arrival);
                 block = dominators
                     .parent(block)
-                    .map_or(top, |above| self.blocks[above].twin);
+                    .map_or(top, |above| self.blocks[above].equivalent);
             }
         }
         spread

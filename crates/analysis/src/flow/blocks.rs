@@ -1,6 +1,7 @@
 //! Basic blocks and the edges between them.
 
 use super::order::Order;
+use super::split::Destination;
 use super::{Loop, loops, split};
 use crate::lists::Lists;
 use foldhash::HashMap;
@@ -85,23 +86,26 @@ impl<'m> ControlFlow<'m> {
     /// The graph of a function; empty if it has no body. A branch to a label that does not exist
     /// gives no edge.
     pub fn of(function: Function<'m>) -> Self {
-        Self::of_statements(
-            function
-                .body()
-                .into_iter()
-                .flat_map(|body| body.all_statements()),
-        )
+        Self::resolved_by(function, split::destination)
+    }
+
+    /// The same, for a caller that knows already what each branch names.
+    pub(crate) fn resolved_by(function: Function<'m>, destination: impl Destination<'m>) -> Self {
+        let statements = function.body().into_iter();
+        let statements = statements.flat_map(|body| body.all_statements());
+        Self::of_statements(statements, function.item().extent().len(), destination)
     }
 
     /// The graph of the instructions that are in no function, as those of a fragment.
     pub fn of_fragment(module: &'m Module<'m>) -> Self {
-        Self::of_statements(module.statements().flat_map(|statement| {
+        let statements = module.statements().flat_map(|statement| {
             let nested = match statement {
                 Statement::Block(block) => Some(block.all_statements()),
                 _ => None,
             };
             std::iter::once(statement).chain(nested.into_iter().flatten())
-        }))
+        });
+        Self::of_statements(statements, 0, split::destination)
     }
 
     /// Every instruction, in source order.
@@ -203,18 +207,20 @@ impl<'m> ControlFlow<'m> {
             .map_or(0, |index| self.loops[index].depth)
     }
 
-    fn of_statements(statements: impl Iterator<Item = Statement<'m>>) -> Self {
-        let mut instructions = Vec::new();
+    fn of_statements(
+        statements: impl Iterator<Item = Statement<'m>>,
+        expected: usize,
+        destination: impl Destination<'m>,
+    ) -> Self {
+        let mut instructions = Vec::with_capacity(expected);
         // For each label, the instruction that follows it.
         let mut places = HashMap::default();
-        for statement in statements {
-            match statement {
-                Statement::Instruction(instruction) => instructions.push(instruction),
-                Statement::Label(label) => drop(places.insert(label, instructions.len())),
-                _ => {}
-            }
-        }
-        let mut blocks = split::blocks(&instructions, &places);
+        statements.for_each(|statement| match statement {
+            Statement::Instruction(instruction) => instructions.push(instruction),
+            Statement::Label(label) => drop(places.insert(label, instructions.len())),
+            _ => {}
+        });
+        let mut blocks = split::blocks(&instructions, &places, destination);
         let loops = loops::find(&mut blocks);
         Self {
             instructions,

@@ -1,6 +1,8 @@
 //! The loops of a graph, by Havlak's method with Ramalingam's bound on irreducible edges.
 
 use super::BasicBlock;
+use crate::lists::Lists;
+use smallvec::SmallVec;
 
 /// A cycle of basic blocks, with the cycles that share its header.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -40,18 +42,16 @@ impl Sets {
 struct Search {
     preorder: Vec<usize>,
     /// For each block, the sources of the edges that return to it from below.
-    latches: Vec<Vec<usize>>,
+    latches: Lists<usize>,
     /// Every other edge, listed under the nearest common ancestor of its ends.
-    edges_below: Vec<Vec<(usize, usize)>>,
+    edges_below: Lists<(usize, usize)>,
 }
 
 impl Search {
     fn of(blocks: &mut [BasicBlock<'_>]) -> Self {
-        let mut search = Self {
-            preorder: vec![0],
-            latches: vec![Vec::new(); blocks.len()],
-            edges_below: vec![Vec::new(); blocks.len()],
-        };
+        let (mut preorder, mut latches) = (Vec::with_capacity(blocks.len()), Vec::new());
+        let mut edges_below = Vec::with_capacity(2 * blocks.len());
+        preorder.push(0);
         // A finished block joins its parent, so each set is known by a block on the path.
         let mut ancestors = Sets::new(blocks.len());
         let mut path = vec![(0, 0)];
@@ -65,17 +65,21 @@ impl Search {
             };
             path.push((from, edge + 1));
             if !std::mem::replace(&mut blocks[to].reachable, true) {
-                search.preorder.push(to);
-                search.edges_below[from].push((from, to));
+                preorder.push(to);
+                edges_below.push((from, (from, to)));
                 path.push((to, 0));
             } else if ancestors.find(to) == to {
                 blocks[from].successors[edge].back = true;
-                search.latches[to].push(from);
+                latches.push((to, from));
             } else {
-                search.edges_below[ancestors.find(to)].push((from, to));
+                edges_below.push((ancestors.find(to), (from, to)));
             }
         }
-        search
+        Self {
+            preorder,
+            latches: Lists::grouped(blocks.len(), latches.iter().copied()),
+            edges_below: Lists::grouped(blocks.len(), edges_below.iter().copied()),
+        }
     }
 }
 
@@ -87,21 +91,21 @@ pub(super) fn find(blocks: &mut [BasicBlock<'_>]) -> Vec<Loop> {
     let search = Search::of(blocks);
     // Each loop found is collapsed into its header.
     let mut collapsed = Sets::new(blocks.len());
-    let mut sources = vec![Vec::new(); blocks.len()];
+    let mut sources = vec![SmallVec::<[usize; 2]>::new(); blocks.len()];
     let mut header_around = vec![None; blocks.len()];
     // How far up the search tree an edge into a block, or into its loop, comes from.
     let mut entered_from = vec![usize::MAX; blocks.len()];
     let mut irreducible = vec![false; blocks.len()];
     for (rank, &ancestor) in search.preorder.iter().enumerate().rev() {
-        for &(_, to) in &search.edges_below[ancestor] {
+        for &(_, to) in search.edges_below.get(ancestor) {
             entered_from[to] = rank;
         }
     }
     for (rank, &header) in search.preorder.iter().enumerate().rev() {
-        for &(from, to) in &search.edges_below[header] {
+        for &(from, to) in search.edges_below.get(header) {
             sources[collapsed.find(to)].push(from);
         }
-        let mut pending = search.latches[header].clone();
+        let mut pending = search.latches.get(header).to_vec();
         while let Some(block) = pending.pop() {
             let member = collapsed.find(block);
             if member != header {
@@ -109,7 +113,7 @@ pub(super) fn find(blocks: &mut [BasicBlock<'_>]) -> Vec<Loop> {
                 header_around[member] = Some(header);
                 irreducible[header] |= entered_from[member] < rank;
                 entered_from[header] = entered_from[header].min(entered_from[member]);
-                pending.append(&mut sources[member]);
+                pending.extend(sources[member].drain(..));
             }
         }
     }
@@ -118,7 +122,7 @@ pub(super) fn find(blocks: &mut [BasicBlock<'_>]) -> Vec<Loop> {
     for &block in &search.preorder {
         let parent = header_around[block].and_then(|header| blocks[header].innermost_loop);
         blocks[block].innermost_loop = parent;
-        if !search.latches[block].is_empty() {
+        if !search.latches.get(block).is_empty() {
             blocks[block].innermost_loop = Some(loops.len());
             loops.push(Loop {
                 header: block,

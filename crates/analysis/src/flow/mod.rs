@@ -21,3 +21,4 @@ pub use blocks::{BasicBlock, ControlFlow, Edge, EdgeKind};
 pub use calls::{CallGraph, Reference, ReferenceKind};
 pub use dominators::Dominators;
 pub use loops::Loop;
+pub(crate) use split::{destination, ends_block};

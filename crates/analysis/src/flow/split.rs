@@ -8,6 +8,11 @@ use ptx_tree_records::{Declaration, Instruction, Label, Name};
 /// A place that is branched to, as an instruction's index, with a label that stands there.
 type Target<'m> = (usize, Label<'m>);
 
+/// Gives what a branch names.
+pub(crate) trait Destination<'m>: Fn(Instruction<'m>) -> Option<Declaration<'m>> {}
+
+impl<'m, F: Fn(Instruction<'m>) -> Option<Declaration<'m>>> Destination<'m> for F {}
+
 /// Where one `bra` or `brx.idx` leads.
 enum Jump<'m> {
     Label(Target<'m>),
@@ -32,15 +37,23 @@ struct Jumps<'m> {
 }
 
 impl<'m> Jumps<'m> {
-    fn of(instructions: &[Instruction<'m>], places: &HashMap<Label<'m>, usize>) -> Self {
+    fn of(
+        instructions: &[Instruction<'m>],
+        places: &HashMap<Label<'m>, usize>,
+        destination: impl Destination<'m>,
+    ) -> Self {
         let (mut found, mut table_indices) = (Self::default(), HashMap::default());
         let target = |label| Some((*places.get(&label)?, label));
         for (index, &instruction) in instructions.iter().enumerate() {
-            if !ends_block(instruction) {
+            let Some(control) = instruction.control().filter(|&it| ends_block(it)) else {
                 continue;
-            }
+            };
             found.followers.push(index + 1);
-            let jump = match destination(instruction) {
+            let jump = match control
+                .is_branch()
+                .then(|| destination(instruction))
+                .flatten()
+            {
                 Some(Declaration::Label(label)) => target(label).map(Jump::Label),
                 Some(declaration @ Declaration::Directive(list)) => {
                     let table = *table_indices.entry(list).or_insert_with(|| {
@@ -89,8 +102,9 @@ impl<'m> Jumps<'m> {
 pub(super) fn blocks<'m>(
     instructions: &[Instruction<'m>],
     places: &HashMap<Label<'m>, usize>,
+    destination: impl Destination<'m>,
 ) -> Vec<BasicBlock<'m>> {
-    let found = Jumps::of(instructions, places);
+    let found = Jumps::of(instructions, places, destination);
     let starts = found.block_starts(instructions);
     let edge = |to, kind| Edge {
         to,
@@ -120,20 +134,22 @@ pub(super) fn blocks<'m>(
     let block = |(index, &(start, label)): (usize, &(usize, Option<Label<'m>>))| {
         let next = starts.get(index + 1);
         let end = next.map_or(instructions.len(), |&(place, _)| place);
-        let last = instructions[start..end].last().copied();
-        let last = last.filter(|&last| ends_block(last));
-        let mut successors = match jumps.next_if(|(from, _)| *from < end) {
-            Some((_, Jump::Label(target))) => vec![edge_to(target.0, EdgeKind::Branch)],
-            Some((_, Jump::Table(table))) => table_edges[*table].clone(),
-            None => Vec::new(),
-        };
-        let goes_on = last.is_none_or(|last| last.guard().is_some());
+        let last = instructions[start..end].last();
+        let control = last.and_then(|last| last.control());
+        let mut successors = Vec::with_capacity(2);
+        match jumps.next_if(|(from, _)| *from < end) {
+            Some((_, Jump::Label(target))) => successors.push(edge_to(target.0, EdgeKind::Branch)),
+            Some((_, Jump::Table(table))) => successors.extend(&table_edges[*table]),
+            None => {}
+        }
+        let goes_on =
+            !control.is_some_and(ends_block) || last.is_some_and(|it| it.guard().is_some());
         successors.extend((goes_on && next.is_some()).then(|| edge(index + 1, EdgeKind::Next)));
         BasicBlock {
             label,
             instructions: start..end,
             successors,
-            exits: last.is_some_and(leaves) || goes_on && next.is_none(),
+            exits: control.is_some_and(Control::leaves) || goes_on && next.is_none(),
             ..BasicBlock::default()
         }
     };
@@ -145,19 +161,13 @@ pub(super) fn blocks<'m>(
         .collect()
 }
 
-fn leaves(instruction: Instruction<'_>) -> bool {
-    instruction.control().is_some_and(Control::leaves)
-}
-
-fn ends_block(instruction: Instruction<'_>) -> bool {
-    instruction
-        .control()
-        .is_some_and(|it| it.is_branch() || it.leaves())
+pub(crate) fn ends_block(control: Control) -> bool {
+    control.is_branch() || control.leaves()
 }
 
 /// What the last operand of a branch names.
-fn destination(instruction: Instruction<'_>) -> Option<Declaration<'_>> {
-    let is_branch = instruction.control().is_some_and(Control::is_branch);
-    let name = is_branch.then(|| instruction.operands().last())??;
-    instruction.scope().resolve(name.text())
+pub(crate) fn destination(instruction: Instruction<'_>) -> Option<Declaration<'_>> {
+    instruction
+        .scope()
+        .resolve(instruction.operands().last()?.text())
 }

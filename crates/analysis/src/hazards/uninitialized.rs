@@ -8,12 +8,19 @@ use crate::program::{Action, Program};
 use crate::values::{Kind, Operation};
 use foldhash::HashSet;
 use ptx_isa_table::effect::{Direction, Memory};
+use std::cell::LazyCell;
+
+/// Following a use takes about this many of a budget's steps.
+const STEPS_PER_USE: usize = 16;
 
 pub(super) fn registers<'m>(program: &Program<'m>) -> Vec<UnsetRegister<'m>> {
     let (data, flow) = (&program.data, program.data.flow());
     let mut budget = Budget::for_instructions(program.len());
     let mut found = Vec::new();
-    for unset in data.definitions().filter(|&it| data.is_unset(it)) {
+    // Most only meet a written value at a join, and are not worth listing every use for.
+    let is_used = LazyCell::new(|| data.read_or_looped());
+    let is_suspect = |&it: &DefId| data.is_unset(it) && is_used[it.index()];
+    for unset in data.definitions().filter(is_suspect) {
         // A loop's first trip sees it too, if that is all that comes in from before the loop.
         let first_trips = data.users(unset).iter().filter_map(|&user| match user {
             User::Merge(join) => {
@@ -147,7 +154,9 @@ fn sink(
             continue;
         }
         for result in data.writes(index).filter(|&result| seen.insert(result)) {
-            budget.spend(16 * data.users(result).len()).ok()?;
+            budget
+                .spend(STEPS_PER_USE * data.users(result).len())
+                .ok()?;
             // What a loop leaves behind is merged with what it would have been without the loop.
             let merges = data.users(result).iter().filter_map(|&user| match user {
                 User::Merge(join) if is_sum_of_loop(program, join, home) => Some(join),

@@ -1,6 +1,6 @@
 //! What an instruction computes, in the terms of the algebra.
 
-use crate::threads::WARP;
+use super::shuffle::{LANE, Shuffle};
 use crate::values::{Algebra, Kind, Operation, Spread, Value, Width};
 use ptx_isa_table::effect::Access;
 use ptx_isa_table::{Comparison, Decoded, Family, Opcode, Type, TypeClass};
@@ -45,14 +45,6 @@ pub(crate) struct Test {
     negated: bool,
     /// How a third input joins the result.
     pub joined: Option<Kind>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Shuffle {
-    Up,
-    Down,
-    Butterfly,
-    Index,
 }
 
 /// How a type's bits are read, if it is a whole number or a predicate.
@@ -286,7 +278,7 @@ impl Action {
         };
         match (self, inputs) {
             (Self::Shuffle(Shuffle::Index), [_, lane, bounds, ..])
-                if bounds.as_constant() == Some(31) =>
+                if bounds.as_constant() == Some(LANE) =>
             {
                 Spread::Warp.max(algebra.spread(*lane))
             }
@@ -353,49 +345,5 @@ impl Test {
         let first = output(0);
         let second = if outputs > 1 { output(1) } else { first };
         Scalars::from_buf_and_len([first, second, first, first], 2)
-    }
-}
-
-impl Shuffle {
-    /// The value and whether its lane was in range.
-    fn compute(
-        self,
-        algebra: &mut Algebra<'_>,
-        [value, lane, bounds]: [Value; 3],
-    ) -> Option<Scalars> {
-        if !lane.is_known()
-            || !bounds.is_known()
-            || algebra.spread(value.symbolic_part()) > Spread::Warp
-        {
-            return None;
-        }
-        let source = |own: i64, lane: i64, bounds: i64| {
-            let (lane, segment) = (lane & 31, bounds >> 8 & 31);
-            let limit = own & segment | bounds & 31 & !segment;
-            match self {
-                Self::Up => Some(own - lane).filter(|&it| it >= limit),
-                Self::Down => Some(own + lane).filter(|&it| it <= limit),
-                Self::Butterfly => Some(own ^ lane).filter(|&it| it <= limit),
-                Self::Index => Some(own & segment | lane & !segment).filter(|&it| it <= limit),
-            }
-        };
-        let threads = algebra.vectors.shape.threads();
-        let sources = Vec::from_iter((0..threads).map(|thread| {
-            let (own, at) = (thread % WARP, |value| algebra.vectors.at(value, thread));
-            source(own as i64, at(lane), at(bounds)).map(|lane| thread - own + lane as usize)
-        }));
-        let taken = algebra.vectors.tabulate("shfl(…)", |vectors, thread| {
-            vectors.at(
-                value,
-                sources[thread].filter(|&it| it < threads).unwrap_or(thread),
-            )
-        })?;
-        let in_range = algebra.vectors.tabulate("in_range(%laneid)", |_, thread| {
-            sources[thread].is_some().into()
-        })?;
-        Some(smallvec![
-            algebra.add(value.symbolic_part(), taken),
-            in_range
-        ])
     }
 }

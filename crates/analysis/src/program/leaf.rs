@@ -8,7 +8,7 @@ use ptx_isa_table::{SpecialRegister, Type};
 use ptx_tree_records::{Axis, Constant, Referent, Variable};
 
 /// A kernel's pointer parameters are taken to be aligned as `cudaMalloc` aligns them.
-const POINTER_ZEROS: u8 = 8;
+pub(crate) const POINTER_ZEROS: u8 = 8;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Source<'m> {
@@ -30,17 +30,19 @@ pub(crate) enum Leaf<'m> {
 
 impl<'m> Program<'m> {
     /// What a part of an instruction reads, and a number to add to that.
-    #[inline]
+    #[inline(always)]
     pub fn source(&self, index: usize, part: Part) -> (Source<'m>, i64) {
-        let constant = |node| {
-            let constant = Constant::evaluate(self.instruction(index).syntax().at(node)).ok()?;
-            Some(
-                constant
-                    .as_u64()
-                    .or_else(|| constant.bits(self.recipe(index).ty.unwrap_or(Type::F64)))?
-                    as i64,
-            )
-        };
+        if let Part::Name(mention) = part
+            && let Some(definition) = self.data.read_at(index, mention as usize)
+        {
+            return (Source::Definition(definition), 0);
+        }
+        self.other_source(index, part)
+    }
+
+    #[inline(never)]
+    fn other_source(&self, index: usize, part: Part) -> (Source<'m>, i64) {
+        let constant = |node| self.constant(index, node);
         let named = |mention: u32, selector| match self.data.read_at(index, mention as usize) {
             Some(definition) => Source::Definition(definition),
             None => self
@@ -62,6 +64,17 @@ impl<'m> Program<'m> {
             Part::Component(..) | Part::Other => None,
         };
         found.unwrap_or((Source::Unknown, 0))
+    }
+
+    /// The bits of the constant at a node of an instruction.
+    fn constant(&self, index: usize, node: u32) -> Option<i64> {
+        let latest = &self.constants[index];
+        if latest.get().0 != node {
+            let constant = Constant::evaluate(self.instruction(index).syntax().at(node)).ok()?;
+            let as_float = || constant.bits(self.recipe(index).ty.unwrap_or(Type::F64));
+            latest.set((node, constant.as_u64().or_else(as_float)? as i64));
+        }
+        Some(latest.get().1)
     }
 
     /// What a load from a kernel's parameter gives to a definition.

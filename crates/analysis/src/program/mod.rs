@@ -4,22 +4,23 @@ mod action;
 mod escapes;
 mod leaf;
 mod recipe;
+mod shuffle;
 mod slice;
 
 pub(crate) use action::{Action, Scalars, integer_width};
-pub(crate) use leaf::{Leaf, Source};
+pub(crate) use leaf::{Leaf, POINTER_ZEROS, Source};
 pub(crate) use recipe::{Meeting, Part, Recipe};
 pub(crate) use slice::Slice;
 
 use crate::TooComplex;
 use crate::data::{DataFlow, DefId};
-use crate::flow::Dominators;
+use crate::flow::{Dominators, destination, ends_block};
 use escapes::Escapes;
 use foldhash::HashMap;
 use ptx_isa_table::StateSpace;
 use ptx_isa_table::effect::{MemoryEffect, Size};
 use ptx_tree_records::{ByShape, Declaration, Function, FunctionKind, Instruction, Module};
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 /// What the functions of one module share.
@@ -74,9 +75,12 @@ pub(crate) struct Program<'m> {
     pub items: std::ops::Range<u32>,
     pub data: DataFlow<'m>,
     recipes: Vec<Rc<Recipe>>,
+    /// By instruction: the node of the constant that was last read, or 0, and its bits.
+    constants: Vec<Cell<(u32, i64)>>,
     slice: OnceCell<Slice>,
     escapes: OnceCell<Escapes>,
     named: OnceCell<Vec<Declaration<'m>>>,
+    has_stack: OnceCell<bool>,
     post_dominators: OnceCell<Dominators>,
 }
 
@@ -92,11 +96,13 @@ impl<'m> Program<'m> {
             function,
             is_kernel: function.is_some_and(|function| function.kind() == FunctionKind::Entry),
             recipes: data.flow().instructions().iter().map(recipe).collect(),
+            constants: vec![Cell::default(); data.flow().instructions().len()],
             data,
             items: function.map_or(0..0, |function| function.item().extent()),
             slice: OnceCell::new(),
             escapes: OnceCell::new(),
             named: OnceCell::new(),
+            has_stack: OnceCell::new(),
             post_dominators: OnceCell::new(),
         }
     }
@@ -149,17 +155,14 @@ impl<'m> Program<'m> {
     /// Whether a generic address may be in a stack: its own, or a caller's.
     pub fn has_stack(&self) -> bool {
         let is_local = |it: &Declaration<'m>| matches!(it, Declaration::Variable(it) if it.space() == Some(StateSpace::Local));
-        !self.is_kernel || self.named().iter().any(is_local)
+        let find = || !self.is_kernel || self.named().iter().any(is_local);
+        *self.has_stack.get_or_init(find)
     }
 
     /// The block of each label of a `brx.idx`, in the order of its list.
     pub fn table_targets(&self, index: usize) -> Vec<usize> {
-        let (flow, instruction) = (self.data.flow(), self.instruction(index));
-        let list = instruction
-            .operands()
-            .last()
-            .and_then(|list| instruction.scope().resolve(list.text()));
-        let Some(Declaration::Directive(list)) = list else {
+        let flow = self.data.flow();
+        let Some(Declaration::Directive(list)) = destination(self.instruction(index)) else {
             return Vec::new();
         };
         let block = |label: ptx_tree_records::Label<'m>| {
@@ -198,11 +201,7 @@ impl<'m> Program<'m> {
             .instructions
             .clone()
             .next_back();
-        last.filter(|&last| {
-            self.recipe(last)
-                .control
-                .is_some_and(|it| it.is_branch() || it.leaves())
-        })
+        last.filter(|&last| self.recipe(last).control.is_some_and(ends_block))
     }
 
     /// The bytes that each thread touches.

@@ -1,6 +1,7 @@
 //! What all instructions of one shape do with values, and where their operands are.
 
 use super::Action;
+use foldhash::HashMap;
 use ptx_isa_table::effect::{Asynchrony, Barrier, Control, Memory, MemoryEffect, Threads};
 use ptx_isa_table::{Role, Type};
 use ptx_tree_records::Instruction;
@@ -83,6 +84,8 @@ pub(crate) struct Recipe {
     /// The scalars that it reads and writes, vectors and pairs taken apart.
     pub inputs: Box<[Part]>,
     pub outputs: Box<[Part]>,
+    /// Each mention that it writes, with its place among the outputs.
+    pub written: Box<[(usize, Option<usize>)]>,
     /// Its accesses that have an address.
     pub memory: SmallVec<[MemoryEffect; 1]>,
     pub meeting: Option<Meeting>,
@@ -122,7 +125,11 @@ impl Recipe {
                 })
         };
         let writes_component = outputs.iter().any(|it| matches!(it, Part::Component(..)));
+        let places = HashMap::from_iter(outputs.iter().map(|it| it.mention()).zip(0..));
+        let mentions = instruction.item().mentions().iter().enumerate();
+        let written = mentions.filter(|(_, mention)| mention.role != Some(Role::Read));
         Self {
+            written: (written.map(|(it, _)| (it, places.get(&Some(it)).copied()))).collect(),
             action: match Action::of(instruction.decoded(), inputs.len(), outputs.len()) {
                 _ if writes_component => Action::Other,
                 action => action,
@@ -138,6 +145,16 @@ impl Recipe {
             ty: instruction.types().last().copied(),
             order: instruction.memory_order(),
         }
+    }
+
+    /// The predicate on which it runs, if it has a guard.
+    #[inline]
+    pub fn condition(&self) -> Option<Part> {
+        Some(if self.guard? {
+            Part::Name(0)
+        } else {
+            Part::Not(0)
+        })
     }
 
     /// The bytes of each scalar that it loads or stores.

@@ -30,6 +30,8 @@ bitflags::bitflags! {
         const CHECKED = 1 << 11;
         /// One bit for each parameter, shared if there are more.
         const PARAMETERS = 0xffff << 16;
+        /// `%nctaid`, which counts as the last parameter.
+        const GRID = 1 << 31;
 
         const UNKNOWN = Self::STORED.bits() | Self::OPAQUE.bits();
         const DOUBTFUL = Self::GUESSED.bits() | Self::VARYING.bits();
@@ -37,8 +39,13 @@ bitflags::bitflags! {
 }
 
 impl Taint {
-    pub fn of_parameter(number: u32) -> Self {
-        Self::from_bits_retain(1 << (16 + number % 16))
+    /// For the word at `offset` of the parameter that is the node with this index.
+    pub fn of_parameter(node: u32, offset: i64) -> Self {
+        /// It has no factor in common with the number of bits, so neighbours get different ones.
+        const SCATTER: u32 = 7;
+        let bits = (Self::PARAMETERS - Self::GRID).bits();
+        let number = node.wrapping_mul(SCATTER).wrapping_add(offset as u32 / 4);
+        Self::from_bits_retain(1 << (bits.trailing_zeros() + number % bits.count_ones()))
     }
 
     /// What a way with this taint passes on to the values that it decides.

@@ -4,18 +4,15 @@ use super::Run;
 use super::cell::{Cell, Taint};
 use super::group::Group;
 use crate::data::DefId;
-use crate::facts::space_of;
-use crate::program::{Action, Leaf, Part, Program, Scalars, Source, integer_width};
+use crate::program::{Action, Leaf, Part, Program, Scalars, Source};
 use crate::values::{Kind, Operation, Value, VectorId, Width};
-use ptx_isa_table::MemoryOrder;
-use ptx_isa_table::effect::Memory;
 use smallvec::SmallVec;
 
 type Cells = SmallVec<[Cell; 4]>;
 
 impl<'m> Run<'_, 'm> {
     /// What an instruction reads at one of its parts.
-    #[inline]
+    #[inline(always)]
     pub(super) fn read(
         &mut self,
         program: &Program<'m>,
@@ -47,6 +44,7 @@ impl<'m> Run<'_, 'm> {
         }
     }
 
+    #[inline(never)]
     fn leaf(&mut self, leaf: Leaf<'m>) -> Cell {
         let name = match leaf {
             Leaf::Special(register, _) => register.name(),
@@ -59,7 +57,7 @@ impl<'m> Run<'_, 'm> {
             },
             "%nctaid" => Cell {
                 value: (self.scenario.block + 1).into(),
-                taint: Taint::of_parameter(15),
+                taint: Taint::GRID,
             },
             _ => leaf.value(self.algebra).map_or(Cell::ANY, |value| Cell {
                 value,
@@ -80,13 +78,7 @@ impl<'m> Run<'_, 'm> {
         frame: usize,
         index: usize,
     ) -> Option<Cell> {
-        let runs_on = program.recipe(index).guard?;
-        Some(self.read(
-            program,
-            frame,
-            index,
-            if runs_on { Part::Name(0) } else { Part::Not(0) },
-        ))
+        Some(self.read(program, frame, index, program.recipe(index).condition()?))
     }
 
     pub(super) fn compute(&mut self, program: &Program<'m>, group: &Group<'m>, index: usize) {
@@ -254,130 +246,11 @@ impl<'m> Run<'_, 'm> {
         })
     }
 
-    fn scramble(&mut self, key: Value) -> Value {
+    pub(super) fn scramble(&mut self, key: Value) -> Value {
         self.algebra.binary(
             Width::S64.of(Kind::Scramble),
             key.vector_part(),
             Value::ZERO,
         )
-    }
-
-    fn load(
-        &mut self,
-        program: &Program<'m>,
-        group: &Group<'m>,
-        index: usize,
-        address: Cell,
-        place: usize,
-        definition: DefId,
-    ) -> Cell {
-        let recipe = program.recipe(index);
-        let written = recipe
-            .memory
-            .first()
-            .map_or(Memory::Generic, |effect| effect.space);
-        let is_polled = recipe.order.is_some_and(|order| order != MemoryOrder::Weak);
-        let space = if address.is_concrete() {
-            space_of(self.algebra, written, address.value)
-        } else {
-            written
-        };
-        let polled = if is_polled && space != Memory::Global {
-            Taint::POLLED
-        } else {
-            Taint::empty()
-        };
-        let unknown = Cell::opaque(address.blurred(self.algebra) | polled);
-        if !address.is_concrete()
-            || self.algebra.spread(address.value.symbolic_part()) != Default::default()
-        {
-            return Cell::opaque(unknown.taint | Taint::VARYING);
-        }
-        let key = address.value.vector_part();
-        match space {
-            Memory::Param | Memory::Local => {
-                let offset = address
-                    .value
-                    .constant
-                    .wrapping_add(place as i64 * recipe.element_bytes());
-                let variable = self
-                    .algebra
-                    .only_variable(address.value)
-                    .filter(|_| key == Value::ZERO);
-                match variable {
-                    Some(variable) if program.is_kernel && variable.is_parameter() => {
-                        let symbol = program.parameter(index, variable, offset, definition);
-                        let number = variable
-                            .syntax()
-                            .index()
-                            .wrapping_mul(7)
-                            .wrapping_add(offset as u32 / 4);
-                        match recipe.ty.and_then(integer_width) {
-                            _ if symbol.zeros > 0 => {
-                                Cell::clean(self.algebra.symbols.value(symbol))
-                            }
-                            Some(width) => {
-                                let size = if width.bits > 8 {
-                                    self.scenario.size
-                                } else {
-                                    1
-                                };
-                                Cell {
-                                    value: size.into(),
-                                    taint: Taint::of_parameter(number % 15),
-                                }
-                            }
-                            None => Cell {
-                                value: Value::ZERO,
-                                taint: Taint::STORED,
-                            },
-                        }
-                    }
-                    Some(variable) => {
-                        self.load_from_frame(group.at.frame, variable, offset, recipe)
-                    }
-                    None => Cell::ANY,
-                }
-            }
-            Memory::Shared => Cell {
-                value: key,
-                taint: Taint::STORED | polled,
-            },
-            Memory::Global | Memory::Const if is_polled => unknown,
-            // One number for the block is a size or an offset, which small data would belie.
-            Memory::Global | Memory::Const if key == Value::ZERO => Cell {
-                value: key,
-                taint: Taint::STORED,
-            },
-            // A table's contents are not the caller's to choose.
-            Memory::Global
-                if self
-                    .algebra
-                    .variable(address.value)
-                    .is_none_or(|it| it.initializer().is_none()) =>
-            {
-                Cell {
-                    value: self.scramble(key),
-                    taint: Taint::INPUT,
-                }
-            }
-            _ => Cell::opaque(unknown.taint | Taint::VARYING),
-        }
-    }
-
-    fn unmodelled(&mut self, program: &Program<'m>, frame: usize, index: usize) -> Cell {
-        let recipe = program.recipe(index);
-        let is_shared = recipe.memory.iter().any(|effect| {
-            let address = self.read(program, frame, index, recipe.operands[effect.operand]);
-            matches!(
-                space_of(self.algebra, effect.space, address.value),
-                Memory::Shared | Memory::Generic
-            )
-        });
-        Cell::opaque(if is_shared {
-            Taint::POLLED | Taint::VARYING
-        } else {
-            Taint::VARYING
-        })
     }
 }

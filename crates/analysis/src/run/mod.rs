@@ -13,10 +13,12 @@ mod clocks;
 mod compute;
 mod differ;
 mod group;
+mod load;
 mod meet;
 mod memory;
 mod races;
 mod shadow;
+mod stack;
 
 use crate::hazards::{Hazards, Premise, Site, Touch};
 use crate::program::{Library, Program};
@@ -32,6 +34,8 @@ use std::rc::Rc;
 /// them, every loop makes one trip.
 const STEPS: usize = 400_000;
 const STEPS_PER_INSTRUCTION: usize = 8;
+/// The parameters that are tried in turn if one for each thread overruns a shared array.
+const SMALLER_SIZES: [i64; 2] = [32, 4];
 
 /// The inputs of a run.
 #[derive(Clone, Copy)]
@@ -138,7 +142,7 @@ impl<'m> Outcome<'m> {
             )
         };
         let mut outcome = run(threads);
-        for size in [32, 4] {
+        for size in SMALLER_SIZES {
             if outcome.is_oversized && size < threads {
                 outcome = run(size);
                 outcome.fit.has_gaps = false;

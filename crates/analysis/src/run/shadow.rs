@@ -2,7 +2,7 @@
 
 use crate::threads::{ThreadSet, WARP, lanes};
 
-const WORD: i64 = 4;
+const WORD: usize = 4;
 
 /// One thread's part in an access.
 #[derive(Clone, Copy, Default)]
@@ -31,7 +31,7 @@ pub(super) struct Sweep<'a> {
     pub bytes: i64,
     pub threads: &'a ThreadSet,
     pub is_store: bool,
-    /// Whether it can conflict with loads or atomics too.
+    /// Whether it can conflict with loads or atomics too, as every store can.
     pub minds_others: bool,
 }
 
@@ -48,57 +48,76 @@ impl Shadow {
         &mut self,
         sweep: &Sweep<'_>,
         end: i64,
+        meets: impl FnMut(usize, Mark),
+    ) -> Option<usize> {
+        let words = (end as usize).div_ceil(WORD);
+        if self.words.len() < words {
+            self.words.resize(words, Word::default());
+        }
+        let last_start = usize::try_from(end - sweep.bytes).ok()?;
+        // A loop for each kind, so that none chooses again for every thread.
+        match (sweep.is_store, sweep.minds_others) {
+            (true, _) => self.mark::<true, true>(sweep, last_start, meets),
+            (false, true) => self.mark::<false, true>(sweep, last_start, meets),
+            (false, false) => self.mark::<false, false>(sweep, last_start, meets),
+        }
+    }
+
+    fn mark<const IS_STORE: bool, const MINDS_OTHERS: bool>(
+        &mut self,
+        &Sweep {
+            number,
+            first_unordered,
+            offsets,
+            base,
+            bytes,
+            threads,
+            ..
+        }: &Sweep<'_>,
+        last_start: usize,
         mut meets: impl FnMut(usize, Mark),
     ) -> Option<usize> {
-        if self.words.len() < (end + WORD - 1) as usize / WORD as usize {
-            self.words
-                .resize((end + WORD - 1) as usize / WORD as usize, Word::default());
-        }
-        let mut unwritten = None;
-        for (warp, mask) in sweep.threads.warps() {
+        let (words, bytes, mut unwritten) = (&mut self.words[..], bytes as usize, None);
+        // An access of whole words has every byte, wherever it starts.
+        let (first_bytes, place_in_word) = match bytes {
+            ..WORD => ((1 << bytes) - 1, WORD - 1),
+            _ => ((1 << WORD) - 1, 0),
+        };
+        for (warp, mask) in threads.warps() {
             for thread in lanes(mask).map(|lane| warp * WARP + lane) {
-                let start = sweep.base.wrapping_add(sweep.offsets[thread]);
-                if start < 0 || start > end - sweep.bytes {
+                let start = base.wrapping_add(offsets[thread]) as u64;
+                if start > last_start as u64 {
                     continue;
                 }
-                let bytes = if sweep.bytes < WORD {
-                    ((1 << sweep.bytes) - 1) << (start % WORD)
-                } else {
-                    0xf
-                };
+                let start = start as usize;
                 let own = Mark {
-                    access: sweep.number,
+                    access: number,
                     thread: thread as u16,
-                    bytes,
+                    bytes: first_bytes << (start & place_in_word),
                 };
-                let is_rival = |mark: Mark| {
-                    mark.access >= sweep.first_unordered
-                        && mark.thread != own.thread
-                        && mark.bytes & bytes != 0
+                let is_other = |it: Mark| it.access >= first_unordered && it.thread != own.thread;
+                let mut meet = |mark: Mark| {
+                    if is_other(mark) && mark.bytes & own.bytes != 0 {
+                        meets(thread, mark);
+                    }
                 };
-                for word in &mut self.words
-                    [(start / WORD) as usize..=((start + sweep.bytes - 1) / WORD) as usize]
-                {
-                    if is_rival(word.store) {
-                        meets(thread, word.store);
+                let mut place = start / WORD;
+                while place * WORD < start + bytes {
+                    let word = &mut words[place];
+                    place += 1;
+                    meet(word.store);
+                    if MINDS_OTHERS {
+                        meet(word.others[0]);
+                        meet(word.others[1]);
                     }
-                    if sweep.minds_others {
-                        word.others
-                            .into_iter()
-                            .filter(|&mark| is_rival(mark))
-                            .for_each(|mark| meets(thread, mark));
-                    }
-                    if sweep.is_store {
+                    if IS_STORE {
                         word.store = own;
-                        continue;
+                    } else {
+                        if word.store.access == 0 && unwritten.is_none() {
+                            unwritten = Some(thread);
+                        }
+                        word.others[usize::from(is_other(word.others[0]))] = own;
                     }
-                    if word.store.access == 0 {
-                        unwritten = unwritten.or(Some(thread));
-                    }
-                    let first = word.others[0];
-                    let is_taken =
-                        first.access >= sweep.first_unordered && first.thread != own.thread;
-                    word.others[usize::from(is_taken)] = own;
                 }
             }
         }
@@ -106,17 +125,13 @@ impl Shadow {
     }
 
     pub fn is_stored(&self, offset: i64) -> bool {
-        self.words
-            .get((offset / WORD) as usize)
-            .is_some_and(|word| word.store.access > 0)
+        let word = self.words.get(offset as usize / WORD);
+        word.is_some_and(|word| word.store.access > 0)
     }
 
     /// The bytes of the words that have been stored to.
     pub fn stored_bytes(&self) -> i64 {
-        WORD * self
-            .words
-            .iter()
-            .filter(|word| word.store.access > 0)
-            .count() as i64
+        let stored = self.words.iter().filter(|word| word.store.access > 0);
+        (WORD * stored.count()) as i64
     }
 }

@@ -94,8 +94,9 @@ pub(crate) struct Symbols<'m> {
     symbols: Vec<(Symbol<'m>, SumId)>,
     sums: Vec<Sum>,
     terms: Vec<Term>,
-    symbol_index: HashTable<u32>,
-    sum_index: HashTable<SumId>,
+    /// Each entry has its hash, so that growing reads nothing else.
+    symbol_index: HashTable<(u32, u32)>,
+    sum_index: HashTable<(SumId, u32)>,
     hasher: FixedState,
     addresses: HashMap<Variable<'m>, Value>,
 }
@@ -130,12 +131,9 @@ impl<'m> Symbols<'m> {
         };
         let number = self.symbols.len() as u32;
         if !has_data {
-            let hash = |symbol: &Symbol<'m>| self.hasher.hash_one(symbol.meaning);
-            let at = |number: &u32| &self.symbols[*number as usize].0;
-            let entry =
-                self.symbol_index
-                    .entry(hash(&symbol), |it| *at(it) == symbol, |it| hash(at(it)));
-            let known = *entry.or_insert(number).get();
+            let hash = self.hasher.hash_one(symbol.meaning);
+            let is_equal = |known: u32| self.symbols[known as usize].0 == symbol;
+            let known = find_or_add(&mut self.symbol_index, hash, is_equal, number);
             if known != number {
                 return self.of_term((known, 1));
             }
@@ -251,17 +249,12 @@ impl<'m> Symbols<'m> {
             [(number, 1)] => return self.symbols[number as usize].1,
             _ => {}
         }
-        let of = |sum: &SumId| {
+        let is_equal = |sum: SumId| {
             let Sum { start, end, .. } = self.sums[sum.0 as usize];
-            &self.terms[start as usize..end as usize]
+            self.terms[start as usize..end as usize] == *terms
         };
-        let next = SumId(self.sums.len() as u32);
-        let entry = self.sum_index.entry(
-            self.hasher.hash_one(terms),
-            |it| of(it) == terms,
-            |it| self.hasher.hash_one(of(it)),
-        );
-        let known = *entry.or_insert(next).get();
+        let (hash, next) = (self.hasher.hash_one(terms), SumId(self.sums.len() as u32));
+        let known = find_or_add(&mut self.sum_index, hash, is_equal, next);
         if known == next {
             self.push_sum(terms);
         }
@@ -289,4 +282,20 @@ impl<'m> Symbols<'m> {
         self.terms.extend(terms);
         self.sums.push(sum);
     }
+}
+
+/// The entry that `is_equal`, or else `new`.
+#[inline]
+fn find_or_add<T: Copy>(
+    index: &mut HashTable<(T, u32)>,
+    hash: u64,
+    is_equal: impl Fn(T) -> bool,
+    new: T,
+) -> T {
+    // The table uses both ends of a hash.
+    let (short, long) = (hash as u32, |it: u32| {
+        u64::from(it) << u32::BITS | u64::from(it)
+    });
+    let entry = index.entry(long(short), |&(it, _)| is_equal(it), |&(_, it)| long(it));
+    entry.or_insert((new, short)).get().0
 }

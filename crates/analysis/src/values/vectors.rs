@@ -6,6 +6,12 @@ use foldhash::HashMap;
 use hashbrown::HashTable;
 use std::hash::BuildHasher;
 
+/// The numbers that any function may store, and those for each of its instructions.
+const ROOM: usize = 1 << 22;
+const ROOM_PER_INSTRUCTION: usize = 32;
+/// Most results are vectors that are stored already.
+const COMPUTED_PER_STORED: usize = 32;
+
 /// A vector whose first number is 0, so that adding a constant makes no new one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct VectorId(u32);
@@ -54,7 +60,7 @@ pub(crate) struct Vectors {
 
 impl Vectors {
     pub fn new(shape: BlockShape, instructions: usize) -> Self {
-        let room = (1 << 22) + 32 * instructions;
+        let room = ROOM + ROOM_PER_INSTRUCTION * instructions;
         let mut vectors = Self {
             shape,
             all: ThreadSet::first(shape.threads()),
@@ -70,7 +76,7 @@ impl Vectors {
             sets: HashMap::default(),
             predicates: HashMap::default(),
             scratch: vec![0; shape.threads()],
-            allowance: 32 * room,
+            allowance: COMPUTED_PER_STORED * room,
             room,
             exhausted: false,
         };

@@ -217,3 +217,20 @@ fn live_registers_are_counted_in_words() {
     assert_eq!(liveness.peak(), Some((4, 7)));
     assert_eq!(data.readers(3), [5]);
 }
+
+#[test]
+fn many_registers_are_counted_across_many_branches() {
+    const COUNT: usize = 6000;
+    let writes = (0..COUNT).map(|n| format!("mov.b32 %r{n}, 1; mov.b64 %d{n}, 1;\n"));
+    let reads = (0..COUNT).map(|n| format!("@p bra L{n}; st.global.b32 [%d{n}], %r{n}; L{n}:\n"));
+    let module = Module::parse(format!(
+        ".entry k() {{ .reg .pred p; .reg .b32 %r<{COUNT}>; .reg .b64 %d<{COUNT}>; {} }}",
+        String::from_iter(writes.chain(reads))
+    ));
+    let data = DataFlow::of(module.function("k").unwrap()).unwrap();
+    let liveness = Liveness::of(&data).unwrap();
+    for done in 0..COUNT {
+        let (branch, left) = (2 * (COUNT + done), 3 * (COUNT - done) as u32);
+        assert_eq!([liveness.at(branch), liveness.at(branch + 1)], [left; 2]);
+    }
+}
