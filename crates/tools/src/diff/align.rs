@@ -6,9 +6,11 @@
 
 use super::listing::Listing;
 use super::sequence;
-use super::skeleton::{PartKind, mix};
-use foldhash::{HashMap, HashSet};
-use std::cmp::Reverse;
+use super::skeleton::PartKind;
+use super::votes::Votes;
+use foldhash::HashSet;
+use foldhash::fast::FixedState;
+use std::hash::BuildHasher;
 use std::ops::Range;
 
 const UNPAIRED: u32 = u32::MAX;
@@ -164,22 +166,15 @@ impl<'a, 'm> Alignment<'a, 'm> {
 
     /// Pairs the unpaired names that most often stand in the same place.
     fn vote(&mut self, pairs: &[Pair]) {
-        let mut votes = HashMap::<_, u32>::default();
+        let mut votes = Votes::new(self.old.locals.len(), self.new.locals.len());
         for &(old, new) in pairs {
             for (old, new) in self.old.slots(old).iter().zip(self.new.slots(new)) {
                 if self.are_free(old.local, new.local) {
-                    // On a tie it is the use that has changed, not the definition.
-                    *votes.entry((old.local, new.local)).or_default() += match old.kind {
-                        PartKind::Declared => 1000,
-                        PartKind::Written => 3,
-                        _ => 2,
-                    };
+                    votes.add((old.local, new.local), weight(old.kind));
                 }
             }
         }
-        let mut votes: Vec<_> = votes.into_iter().collect();
-        votes.sort_unstable_by_key(|&(names, count)| (Reverse(count), names));
-        for ((old, new), _) in votes {
+        for (old, new) in votes.ranked() {
             if self.are_free(old, new) {
                 (self.new_of_old[old as usize], self.old_of_new[new as usize]) = (new, old);
             }
@@ -281,6 +276,15 @@ impl<'a, 'm> Alignment<'a, 'm> {
 fn key(listing: &Listing<'_>, line: usize, likeness: Likeness, name: impl Fn(u32) -> u32) -> u64 {
     let slots = (listing.slots(line).iter()).filter(|_| likeness != Likeness::Skeleton);
     slots.fold(listing.lines[line].skeleton, |hash, slot| {
-        mix(hash, name(slot.local).to_le_bytes())
+        FixedState::default().hash_one((hash, name(slot.local)))
     })
+}
+
+/// A declaration outvotes the uses. On a tie it is the use that has changed, not the definition.
+fn weight(kind: PartKind) -> u32 {
+    match kind {
+        PartKind::Declared => 1000,
+        PartKind::Written => 3,
+        _ => 2,
+    }
 }

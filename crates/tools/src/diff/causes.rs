@@ -1,11 +1,12 @@
 //! The few changes that explain why a function's code differs.
 
+use super::census::Census;
 use crate::stats;
 use ptx_isa_table::StateSpace;
 use ptx_isa_table::effect::{Direction, Memory};
 use ptx_tree_analysis::data::{DataFlow, Liveness};
 use ptx_tree_analysis::flow::ControlFlow;
-use ptx_tree_records::{Function, Instruction, Parameter};
+use ptx_tree_records::{Function, Parameter};
 use std::collections::BTreeMap;
 
 /// How many loops' sizes are listed, the largest first.
@@ -44,8 +45,9 @@ type Traits = BTreeMap<Topic, Vec<String>>;
 
 /// The changes in signature, accesses, tensor-core instructions, barriers, declared memory, loop
 /// sizes and live registers.
-pub(super) fn between(old: Function<'_>, new: Function<'_>, same_flow: bool) -> Vec<Cause> {
-    let [old, new] = [old, new].map(|function| traits(function, same_flow));
+pub(super) fn between(functions: &[(Function<'_>, Census<'_>); 2], same_flow: bool) -> Vec<Cause> {
+    let [old, new] =
+        (functions.each_ref()).map(|(function, census)| traits(*function, census, same_flow));
     let topics = std::collections::BTreeSet::from_iter(old.keys().chain(new.keys()));
     let only = |topic: &Topic, own: &Traits, other: &Traits| {
         let has = |word: &&String| other.get(topic).is_some_and(|all| all.contains(word));
@@ -88,7 +90,7 @@ impl Topic {
     }
 }
 
-fn traits(function: Function<'_>, same_flow: bool) -> Traits {
+fn traits(function: Function<'_>, census: &Census<'_>, same_flow: bool) -> Traits {
     let mut traits = Traits::new();
     let mut add = |topic, text: String| {
         if !text.is_empty() {
@@ -108,19 +110,16 @@ fn traits(function: Function<'_>, same_flow: bool) -> Traits {
         };
         add(Topic::Directive(directive.name().into()), text);
     }
-    for ((topic, what), count) in counts(function) {
+    for ((topic, what), count) in counts(census) {
         add(topic, format!("{count} {what}"));
     }
+    let variables = Vec::from_iter(stats::declared(function));
     for space in [StateSpace::Shared, StateSpace::Local] {
-        let bytes = declared_bytes(function, space);
-        add(
-            Topic::Declared(space.name()),
-            if bytes > 0 {
-                bytes.to_string()
-            } else {
-                String::new()
-            },
-        );
+        let own = variables.iter().filter(|it| it.space() == Some(space));
+        let bytes = own.fold(0, |sum, &it| stats::bytes(it).saturating_add(sum));
+        if bytes > 0 {
+            add(Topic::Declared(space.name()), bytes.to_string());
+        }
     }
     if same_flow {
         return traits;
@@ -154,15 +153,9 @@ fn types<'m>(parameters: impl Iterator<Item = Parameter<'m>>) -> String {
     Vec::from_iter(runs).join(", ")
 }
 
-fn counts(function: Function<'_>) -> BTreeMap<(Topic, String), usize> {
-    // Instructions of one mnemonic and width are alike here, and there are few such kinds.
-    let mut kinds = foldhash::HashMap::<_, (Instruction<'_>, usize)>::default();
-    for it in function.instructions() {
-        let width = (!it.width_is_fixed()).then(|| it.width());
-        kinds.entry((it.shape_id(), width)).or_insert((it, 0)).1 += 1;
-    }
+fn counts(census: &Census<'_>) -> BTreeMap<(Topic, String), usize> {
     let mut counts = BTreeMap::new();
-    for (instruction, count) in kinds.into_values() {
+    for &(instruction, count) in census {
         let mut add = |topic, what: String| *counts.entry((topic, what)).or_default() += count;
         let words = instruction
             .mnemonic()
@@ -204,11 +197,6 @@ fn counts(function: Function<'_>) -> BTreeMap<(Topic, String), usize> {
         }
     }
     counts
-}
-
-fn declared_bytes(function: Function<'_>, space: StateSpace) -> u64 {
-    let variables = stats::declared(function).filter(|it| it.space() == Some(space));
-    variables.map(stats::bytes).fold(0, u64::saturating_add)
 }
 
 /// The instructions in each loop, those of inner loops included.

@@ -1,11 +1,12 @@
 //! Compares two modules, function by function.
 
+use super::census::{Census, census};
 use super::hunks::{self, Version};
 use super::listing::Lister;
 use super::pairing::Pairing;
 use super::{Difference, Line, Side, Subject, spelling};
 use foldhash::HashMap;
-use ptx_tree_records::{Declaration, Function, Module, Variable};
+use ptx_tree_records::{ByShape, Declaration, Function, Module, Variable};
 use ptx_tree_syntax::Kind;
 use std::collections::BTreeMap;
 
@@ -78,6 +79,7 @@ pub fn compare_functions<'m>(
 struct Comparison<'m> {
     old: Lister<'m>,
     new: Lister<'m>,
+    census_places: [ByShape<usize>; 2],
     options: Options,
 }
 
@@ -85,7 +87,13 @@ impl<'m> Comparison<'m> {
     fn new(modules: [&'m Module<'m>; 2], pairing: &Pairing<'m>, options: Options) -> Self {
         let [old, mut new] = modules.map(|module| Lister::new(module, options.ignore_respelling));
         new.old_names = pairing.old_names();
-        Self { old, new, options }
+        let census_places = modules.map(ByShape::new);
+        Self {
+            old,
+            new,
+            census_places,
+            options,
+        }
     }
 
     fn module_scope(&mut self) -> Option<Difference<'m>> {
@@ -117,24 +125,30 @@ impl<'m> Comparison<'m> {
                 .flatten()
                 .any(|it| it.item.kind() == Kind::VariableDeclaration)
         };
+        if hunks.is_empty() {
+            return None;
+        }
         let same_flow = was.1.has_flow_of(now.1) && !is_retyped();
-        (!hunks.is_empty()).then(|| Difference {
+        let [old_places, new_places] = &mut self.census_places;
+        let (was, now) = (census(old, old_places), census(new, new_places));
+        let total = |census: &Census<'_>| census.iter().map(|(_, count)| count).sum();
+        Some(Difference {
             same_flow,
             old_name: Some(old.name()).filter(|&name| name != new.name()),
-            instructions: (old.instructions().count(), new.instructions().count()),
-            mnemonics: self.mnemonics(old, new),
+            instructions: (total(&was), total(&now)),
+            mnemonics: self.mnemonics(&was, &now),
             hunks,
-            functions: Some((old, new)),
+            functions: Some([(old, was), (new, now)]),
             ..Difference::new(Subject::Function(new.kind()), new.name(), Side::Both)
         })
     }
 
     /// Respellings, if they are ignored, count under the first of them that is met.
-    fn mnemonics(&self, old: Function<'m>, new: Function<'m>) -> BTreeMap<&'m str, isize> {
+    fn mnemonics(&self, old: &Census<'m>, new: &Census<'m>) -> BTreeMap<&'m str, isize> {
         let (mut changes, mut spellings) = (HashMap::default(), HashMap::default());
         let mut counted_as = HashMap::default();
-        for (function, sign) in [(new, 1), (old, -1)] {
-            for instruction in function.instructions() {
+        for (census, sign) in [(new, 1), (old, -1)] {
+            for &(instruction, count) in census {
                 let mut mnemonic = instruction.mnemonic();
                 if self.options.ignore_respelling {
                     let first = || {
@@ -144,7 +158,7 @@ impl<'m> Comparison<'m> {
                     };
                     mnemonic = *counted_as.entry(mnemonic).or_insert_with(first);
                 }
-                *changes.entry(mnemonic).or_default() += sign;
+                *changes.entry(mnemonic).or_default() += sign * count as isize;
             }
         }
         changes.into_iter().filter(|&(_, by)| by != 0).collect()

@@ -1,6 +1,6 @@
 //! The names whose spelling means nothing: a function's registers, labels and variables.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use ptx_isa_table::StateSpace;
 use ptx_tree_records::{
     Declaration, Item, NameId, Names, Referent, Span, Variable, Variables, split_index,
@@ -24,11 +24,11 @@ pub(super) enum Local {
 
 /// By id, what each name is, if it is local to the function at `extent`.
 pub(super) fn locals(names: &Names<'_>, extent: Span) -> Vec<Option<Local>> {
-    let (mut latest_range, mut spelled) = (None, HashMap::default());
+    let (mut registers, mut spelled) = (HashSet::default(), HashMap::default());
     let local = |id| {
-        // The members of a range come in runs.
+        // The members of a range are all alike.
         let number = names.declaration_number(id);
-        if number.is_some() && number == latest_range {
+        if number.is_some_and(|it| registers.contains(&it)) {
             return Some(Local::Register);
         }
         let local = classify(names, id, extent)?;
@@ -49,7 +49,7 @@ pub(super) fn locals(names: &Names<'_>, extent: Span) -> Vec<Option<Local>> {
             return Some(Local::Spelled(place));
         }
         if let Local::Register = local {
-            latest_range = number;
+            registers.extend(number);
         }
         Some(local)
     };

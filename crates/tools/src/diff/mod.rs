@@ -17,6 +17,7 @@
 
 mod align;
 mod causes;
+mod census;
 mod compare;
 mod hunks;
 mod listing;
@@ -26,6 +27,7 @@ mod pairing;
 mod sequence;
 mod skeleton;
 mod spelling;
+mod votes;
 mod wire;
 
 pub use causes::Cause;
@@ -54,7 +56,7 @@ pub struct Difference<'m> {
     pub mnemonics: BTreeMap<&'m str, isize>,
     /// Runs of changed lines and their context. An added or removed function has none.
     pub hunks: Vec<Vec<Line<'m>>>,
-    functions: Option<(Function<'m>, Function<'m>)>,
+    functions: Option<[(Function<'m>, census::Census<'m>); 2]>,
     /// Whether values flow as before, so that loops and live registers need no analysis.
     same_flow: bool,
 }
@@ -125,9 +127,8 @@ impl<'m> Difference<'m> {
     /// For a function in both modules: what has changed in its signature, accesses, tensor-core
     /// instructions, barriers, memory, loops and live registers. This analyses both versions.
     pub fn causes(&self) -> Vec<Cause> {
-        (self.functions).map_or(Vec::new(), |(old, new)| {
-            causes::between(old, new, self.same_flow)
-        })
+        let between = |functions| causes::between(functions, self.same_flow);
+        self.functions.as_ref().map_or(Vec::new(), between)
     }
 
     /// Stands for a whole module that only one side has.

@@ -2,7 +2,9 @@
 
 use super::align::Pair;
 use foldhash::HashMap;
+use foldhash::fast::FixedState;
 use gix_imara_diff::{Algorithm, Diff, InternedInput};
+use std::hash::BuildHasher;
 
 /// Up to this many keys in all go to the diff algorithm whole. Its time grows faster than they do.
 const WHOLE: usize = 16 << 10;
@@ -13,7 +15,7 @@ const ANCHOR: usize = 16;
 
 /// The indices of equal keys, rising on both sides.
 pub(super) fn common(old: &[u64], new: &[u64]) -> Vec<Pair> {
-    if old.len() + new.len() <= WHOLE {
+    if old.len() + new.len() <= WHOLE || old == new {
         return by_myers(old, new);
     }
     let (mut pairs, mut from) = (Vec::new(), (0, 0));
@@ -36,6 +38,7 @@ fn by_myers(old: &[u64], new: &[u64]) -> Vec<Pair> {
         return (0..old.len()).zip(0..new.len()).collect();
     }
     let mut input = InternedInput::default();
+    input.reserve(old.len() as u32, new.len() as u32);
     input.update_before(old.iter().copied());
     input.update_after(new.iter().copied());
     let diff = Diff::compute(Algorithm::Myers, &input);
@@ -72,19 +75,32 @@ fn by_windows(old: &[u64], new: &[u64]) -> Vec<Pair> {
     }
 }
 
+#[derive(Clone, Copy, Default)]
+enum Seen {
+    #[default]
+    Never,
+    Once(u32),
+    Often,
+}
+
 /// The longest rising chain of the runs that each side has exactly once.
 fn anchors(old: &[u64], new: &[u64]) -> Vec<Pair> {
-    let mut places = HashMap::<&[u64], [(u32, usize); 2]>::default();
+    let mut places = HashMap::<u64, [Seen; 2]>::default();
     for (side, keys) in [old, new].into_iter().enumerate() {
         for (index, run) in keys.windows(ANCHOR).enumerate() {
-            let (count, place) = &mut places.entry(run).or_default()[side];
-            (*count, *place) = (*count + 1, index);
+            let seen = &mut places
+                .entry(FixedState::default().hash_one(run))
+                .or_default()[side];
+            *seen = match seen {
+                Seen::Never => Seen::Once(index as u32),
+                _ => Seen::Often,
+            };
         }
     }
-    let once = places
-        .into_values()
-        .filter(|[was, now]| (was.0, now.0) == (1, 1));
-    let mut unique = Vec::from_iter(once.map(|[was, now]| (was.1, now.1)));
+    let mut unique = Vec::from_iter(places.into_values().filter_map(|sides| match sides {
+        [Seen::Once(was), Seen::Once(now)] => Some((was as usize, now as usize)),
+        _ => None,
+    }));
     unique.sort_unstable();
 
     // For each length, the chain of that length that ends lowest; for each run, the one before it.

@@ -4,8 +4,9 @@ use foldhash::HashMap;
 use ptx_tree_analysis::flow::ControlFlow;
 use ptx_tree_analysis::{Analysis, Analyzer, BlockShape, TooComplex};
 use ptx_tree_records::{FactValue, Function, Global, Instruction, Module};
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Range;
+use std::rc::Rc;
 
 /// Gives the facts of one module's instructions. A function is analysed when a fact first needs
 /// it and forgotten at the next function, so ask in source order.
@@ -26,7 +27,9 @@ pub struct Facts<'m> {
 struct Worked<'m> {
     /// `loop` needs no more than this.
     flow: OnceCell<ControlFlow<'m>>,
-    analysis: OnceCell<Result<Analysis<'m>, TooComplex>>,
+    analysis: OnceCell<Result<Rc<Analysis<'m>>, TooComplex>>,
+    /// The index of the instruction that was last asked about.
+    latest: Cell<usize>,
 }
 
 impl<'m> Facts<'m> {
@@ -79,16 +82,26 @@ impl<'m> Facts<'m> {
         self.function
     }
 
+    /// Goes to a function whose analysis the caller has made, for the shape of block that is set.
+    pub fn move_to_analysed(&mut self, function: Function<'m>, analysis: Rc<Analysis<'m>>) {
+        (self.function, self.reach) = (Some(function), 0..0);
+        self.of_function = Worked {
+            analysis: Ok(analysis).into(),
+            ..Worked::default()
+        };
+    }
+
     /// The analysis of the function that it has moved to.
     pub fn analysis(&self) -> Result<&Analysis<'m>, TooComplex> {
         let analysis = self.worked().analysis.get_or_init(|| {
             let analyzer = self.analyzer.get_or_init(|| Analyzer::new(self.module));
-            match self.function {
+            let analysis = match self.function {
                 Some(function) => analyzer.analyze(function, self.block),
                 None => analyzer.analyze_fragment(self.block),
-            }
+            };
+            analysis.map(Rc::new)
         });
-        analysis.as_ref().map_err(|error| *error)
+        analysis.as_deref().map_err(|error| *error)
     }
 
     /// The function that `name` is an alias of.
@@ -112,16 +125,32 @@ impl<'m> Facts<'m> {
             .map_or(&self.of_fragment, |_| &self.of_function)
     }
 
+    /// Questions come in source order, so the search is seldom needed.
+    fn index_in(&self, flow: &ControlFlow<'m>, instruction: Instruction<'m>) -> Option<usize> {
+        let latest = &self.worked().latest;
+        let mut near = [latest.get(), latest.get() + 1].into_iter();
+        let index = near.find(|&it| flow.instructions().get(it) == Some(&instruction));
+        latest.set(index.or_else(|| flow.index_of(instruction))?);
+        Some(latest.get())
+    }
+
     pub(super) fn loop_depth(&self, instruction: Instruction<'m>) -> u32 {
-        let flow = match self.worked().analysis.get() {
-            Some(Ok(analysis)) => analysis.data().flow(),
-            _ => self.worked().flow.get_or_init(|| match self.function {
-                Some(function) => ControlFlow::of(function),
-                None => ControlFlow::of_fragment(self.module),
-            }),
+        let (flow, block) = match self.worked().analysis.get() {
+            Some(Ok(analysis)) => {
+                let (data, flow) = (analysis.data(), analysis.data().flow());
+                let index = self.index_in(flow, instruction);
+                (flow, index.map(|index| data.block_at(index)))
+            }
+            _ => {
+                let flow = self.worked().flow.get_or_init(|| match self.function {
+                    Some(function) => ControlFlow::of(function),
+                    None => ControlFlow::of_fragment(self.module),
+                });
+                let index = self.index_in(flow, instruction);
+                (flow, index.map(|index| flow.block_at(index)))
+            }
         };
-        flow.block_of(instruction)
-            .map_or(0, |block| flow.loop_depth(block))
+        block.map_or(0, |block| flow.loop_depth(&flow.blocks()[block]))
     }
 
     pub(crate) fn ask<T>(
@@ -130,7 +159,8 @@ impl<'m> Facts<'m> {
         question: fn(&Analysis<'m>, usize) -> Option<T>,
     ) -> Option<T> {
         let analysis = self.analysis().ok();
-        let answer = analysis.and_then(|it| question(it, it.data().flow().index_of(instruction)?));
+        let answer =
+            analysis.and_then(|it| question(it, self.index_in(it.data().flow(), instruction)?));
         let mut given_up = self.given_up.borrow_mut();
         if answer.is_none()
             && analysis.is_none_or(Analysis::was_cut_short)

@@ -135,6 +135,9 @@ impl<'m> Facts<'m> {
         &mut self,
         instruction: Instruction<'m>,
     ) -> Vec<(&'static str, Option<FactValue>)> {
+        // Or `loop`, which comes first, would find the blocks for itself.
+        self.move_to(instruction);
+        let _ = self.analysis();
         let facts = FACTS.iter().filter(|fact| fact.is_analysed());
         facts
             .map(|&fact| (fact.name, self.value(fact, instruction)))

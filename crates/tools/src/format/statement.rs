@@ -4,6 +4,7 @@ use super::page::{Gap, Indent, Page};
 use super::spacing::{is, is_short, touches};
 use ptx_tree_records::{Item, Module};
 use ptx_tree_syntax::{Field, Kind, Node};
+use std::rc::Rc;
 
 /// Writes a module's items in order.
 pub(crate) struct Formatter<'m> {
@@ -21,7 +22,7 @@ pub(crate) struct Formatter<'m> {
     /// Whether an outermost block has ended since the latest line began.
     wants_paragraph: bool,
     /// New spellings by source offset, the next one last.
-    renames: Vec<(u32, String)>,
+    renames: Vec<(u32, Rc<str>)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,7 +72,7 @@ impl<'m> Formatter<'m> {
     }
 
     /// Gives new spellings to the tokens at these offsets, which are in order.
-    pub(crate) fn rename(&mut self, renames: impl Iterator<Item = (u32, String)>) {
+    pub(crate) fn rename(&mut self, renames: impl Iterator<Item = (u32, Rc<str>)>) {
         self.renames = renames.collect();
         self.renames.reverse();
     }

@@ -10,6 +10,8 @@ const CONTEXT_LINES: u32 = 3;
 pub fn unified_diff(old: &[u8], new: &[u8]) -> Vec<u8> {
     let lines = |text| <[u8]>::split_inclusive(text, |&byte| byte == b'\n');
     let mut input = InternedInput::default();
+    let [old_lines, new_lines] = [old, new].map(|text| bytecount::count(text, b'\n') as u32 + 1);
+    input.reserve(old_lines, new_lines);
     input.update_before(lines(old));
     input.update_after(lines(new));
     let diff = Diff::compute(Algorithm::Myers, &input);
