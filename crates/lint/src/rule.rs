@@ -97,6 +97,9 @@ impl<'m> Runner<'m> {
             }
             _ => self.queried(function.span(), subject.block, facts),
         };
+        if let Some(analysis) = subject.analysis_so_far() {
+            facts.move_to_analysed(function, analysis.clone());
+        }
         self.narrow(&mut places, facts);
         match rule.expected {
             None => self.report_each(places, report),

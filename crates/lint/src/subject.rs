@@ -7,6 +7,7 @@ use ptx_tree_analysis::{Analysis, Analyzer, BlockShape, TooComplex};
 use ptx_tree_records::{ByShape, Function, Instruction, Module};
 use ptx_tree_tools::stats::{Launch, PtxasLog, Resources, SharedMemory};
 use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 
 /// What the functions of one module share.
 pub(crate) struct Shared<'m> {
@@ -16,8 +17,8 @@ pub(crate) struct Shared<'m> {
     /// Whether it is built for a debugger, and so not optimised.
     pub is_debug_build: bool,
     analyzer: Analyzer<'m>,
-    /// For each shape: the latest function that has it, and its place in [`Subject::shapes`].
-    shape_places: RefCell<ByShape<(Function<'m>, u32)>>,
+    /// For each shape: the item of the latest function that has it, and its place in [`Subject::shapes`].
+    shape_places: RefCell<ByShape<(u32, u32)>>,
 }
 
 impl<'m> Shared<'m> {
@@ -42,25 +43,27 @@ pub(crate) struct Subject<'s, 'm> {
     pub block: Option<BlockShape>,
     /// The first instruction of each shape.
     shapes: Vec<Instruction<'m>>,
-    /// Each instruction, with its place in `shapes`.
-    instructions: Vec<(Instruction<'m>, u32)>,
-    analysis: OnceCell<Result<Analysis<'m>, TooComplex>>,
-    /// Only for a function that is too complex for more.
+    /// Each instruction's item, with its place in `shapes`.
+    instructions: Vec<(u32, u32)>,
+    analysis: OnceCell<Result<Rc<Analysis<'m>>, TooComplex>>,
+    /// For a function that needs no more, or is too complex for it.
     flow: OnceCell<ControlFlow<'m>>,
 }
 
 impl<'s, 'm> Subject<'s, 'm> {
     pub fn new(shared: &'s Shared<'m>, function: Function<'m>, block: Option<BlockShape>) -> Self {
         let (mut shapes, mut places) = (Vec::new(), shared.shape_places.borrow_mut());
-        let instructions = Vec::from_iter(function.instructions().map(|instruction| {
+        let owner = function.item().index;
+        let mut instructions = Vec::with_capacity(function.item().extent().len());
+        function.instructions().for_each(|instruction| {
             let known = places.slot(instruction);
-            known.take_if(|(owner, _)| *owner != function);
+            known.take_if(|(latest, _)| *latest != owner);
             let (_, place) = known.get_or_insert_with(|| {
                 shapes.push(instruction);
-                (function, shapes.len() as u32 - 1)
+                (owner, shapes.len() as u32 - 1)
             });
-            (instruction, *place)
-        }));
+            instructions.push((instruction.item().index, *place));
+        });
         Self {
             shared,
             function,
@@ -81,7 +84,8 @@ impl<'s, 'm> Subject<'s, 'm> {
     /// The instructions that pass such a `test`.
     pub fn matching(&self, test: impl FnMut(Instruction<'m>) -> bool) -> Vec<Instruction<'m>> {
         let indices = self.indices(test).into_iter();
-        indices.map(|index| self.instructions[index].0).collect()
+        let item = |index: usize| self.function.item().module.item(self.instructions[index].0);
+        indices.map(item).filter_map(Instruction::of).collect()
     }
 
     /// Their indices, by which the analysis knows them.
@@ -103,14 +107,24 @@ impl<'s, 'm> Subject<'s, 'm> {
 
     /// Its definitions, values and hazards; none if it is too complex.
     pub fn analysis(&self) -> Option<&Analysis<'m>> {
-        let analyze = || self.shared.analyzer.analyze(self.function, self.block);
-        self.analysis.get_or_init(analyze).as_ref().ok()
+        let analyze = || {
+            self.shared
+                .analyzer
+                .analyze(self.function, self.block)
+                .map(Rc::new)
+        };
+        self.analysis.get_or_init(analyze).as_deref().ok()
+    }
+
+    /// The same, if a lint has asked for it.
+    pub fn analysis_so_far(&self) -> Option<&Rc<Analysis<'m>>> {
+        self.analysis.get()?.as_ref().ok()
     }
 
     /// Whether anything that a lint asked for was left unknown for that reason.
     pub fn was_given_up(&self) -> bool {
-        let is_partial = |analysis: &Result<Analysis<'m>, _>| {
-            analysis.as_ref().map_or(true, Analysis::was_cut_short)
+        let is_partial = |analysis: &Result<Rc<Analysis<'m>>, _>| {
+            analysis.as_deref().map_or(true, Analysis::was_cut_short)
         };
         self.analysis.get().is_some_and(is_partial)
     }
@@ -126,7 +140,7 @@ impl<'s, 'm> Subject<'s, 'm> {
     }
 
     pub fn flow(&self) -> &ControlFlow<'m> {
-        match self.analysis() {
+        match self.analysis_so_far() {
             Some(analysis) => analysis.data().flow(),
             None => self.flow.get_or_init(|| ControlFlow::of(self.function)),
         }

@@ -103,11 +103,10 @@ pub fn trace(instruction: Instruction<'_>, options: TraceOptions) -> Result<Trac
     };
     let mut seen = HashSet::default();
     let own = ends(data, index, options.uses).into_iter();
-    let block = analysis.block();
     Ok(Trace {
         function: function.map(|function| function.name()),
         start: step((index, 0)),
-        block: [block.x, block.y, block.z],
+        block: analysis.block().sizes(),
         block_source: analysis.block_source(),
         operands: (own
             .filter(|&it| seen.insert(it))

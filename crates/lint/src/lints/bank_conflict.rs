@@ -13,6 +13,8 @@ const MANY_WAYS: u32 = 4;
 const SHORTEST_ROW: i64 = 64;
 /// The banks repeat after this many bytes, so more padding does nothing new.
 const ALL_BANKS: i64 = 128;
+/// Threads that are further apart are in no one array of shared memory.
+const LONGEST_ROW: i64 = 1 << 24;
 
 pub fn run<'m>(subject: &Subject<'_, 'm>, report: &mut Report<'m>) {
     let indices = subject.accesses_in(Memory::Shared);
@@ -67,7 +69,7 @@ fn row_bytes(access: &Access<'_, '_>) -> Option<i64> {
     let mut counts = HashMap::<i64, u32>::default();
     for pair in access.offsets()?.windows(2) {
         let distance = pair[1].1.checked_sub(pair[0].1)?.checked_abs()?;
-        if distance > i64::from(access.bytes?) && distance < 1 << 24 {
+        if distance > i64::from(access.bytes?) && distance < LONGEST_ROW {
             *counts.entry(distance).or_default() += 1;
         }
     }

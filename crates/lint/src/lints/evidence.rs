@@ -4,6 +4,9 @@ use ptx_isa_table::effect::Direction;
 use ptx_tree_analysis::{Access, Analysis, BlockSource};
 use ptx_tree_check::Finding;
 
+/// The widest access of one thread.
+pub const VECTOR_BYTES: u32 = 16;
+
 /// `load from`, `store to` or `update`.
 pub fn verb(direction: Direction) -> &'static str {
     match direction {

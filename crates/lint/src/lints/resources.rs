@@ -10,6 +10,8 @@ use ptx_tree_tools::stats::{Limit, Occupancy};
 const SLACK: u32 = 40;
 /// Below this occupancy, in percent, a multiprocessor often has no warp that is ready.
 const LOW_OCCUPANCY: u32 = 25;
+/// Below this one, it is worth knowing that shared memory is the limit.
+const MODEST_OCCUPANCY: u32 = 50;
 /// Above this many registers a thread, half the warps of most multiprocessors do not fit.
 const MANY_REGISTERS: u32 = 64;
 
@@ -88,7 +90,7 @@ pub fn shared_memory<'m>(subject: &Subject<'_, 'm>, report: &mut Report<'m>) {
     let resources = subject.resources();
     let shared_bytes = subject.shared.shared_memory.used_by(subject.function).bytes;
     let is_capped = |it: &Occupancy| {
-        it.percent < 2 * LOW_OCCUPANCY && it.limited_by.contains(&Limit::SharedMemory)
+        it.percent < MODEST_OCCUPANCY && it.limited_by.contains(&Limit::SharedMemory)
     };
     if let Some(occupancy) = resources.occupancy(0, shared_bytes).filter(is_capped) {
         let message = format!("shared memory holds occupancy to {}%", occupancy.percent);

@@ -12,6 +12,8 @@ use std::ops::Range;
 
 const STEPS_FOR_ANY_FUNCTION: usize = 1 << 20;
 const STEPS_PER_INSTRUCTION: usize = 64;
+/// How many blocks, and how many events, are searched for a wait that settles all before it.
+const FARTHEST_WAIT: usize = 256;
 
 /// Looking back from a touch: how many commits must follow a start for a wait to cover it.
 type Commits = u8;
@@ -45,6 +47,15 @@ impl Event {
                 Some(Self::Wait(pending.min(u64::from(NEVER - 2)) as Commits + 1))
             }
             _ => None,
+        }
+    }
+
+    /// The commits that are needed before it, given those that are after it.
+    fn before(self, commits: Commits) -> Commits {
+        match self {
+            Self::Commit if commits == NEVER => NEVER,
+            Self::Commit => commits.saturating_sub(1),
+            Self::Wait(needed) => commits.min(needed),
         }
     }
 }
@@ -146,6 +157,30 @@ impl<'a, 'm> Timeline<'a, 'm> {
         })
     }
 
+    /// A [moment](Self::moment) before which all work has finished when `touch` first runs after
+    /// it, by the commits and waits that every path to `touch` passes.
+    pub fn finished_before(&self, touch: usize) -> Option<(usize, usize)> {
+        let (blocks, own) = (self.data.flow().blocks(), self.data.block_at(touch));
+        let above = std::iter::successors(Some(own), |&it| self.data.dominators().parent(it));
+        let passed = above.take(FARTHEST_WAIT).flat_map(|block| {
+            let Range { start, end } = blocks[block].instructions;
+            self.events_in(start..if block == own { touch } else { end })
+                .rev()
+        });
+        let mut commits = NEVER;
+        let last = passed.take(FARTHEST_WAIT).find(|&place| {
+            commits = self.events[place].1.before(commits);
+            commits == 0
+        })?;
+        Some(self.moment(self.events[last].0))
+    }
+
+    /// The places of the events among these instructions.
+    fn events_in(&self, instructions: Range<usize>) -> Range<usize> {
+        let place = |index| self.events.partition_point(|&(at, _)| at < index);
+        place(instructions.start)..place(instructions.end)
+    }
+
     /// Blocks that it does not reach lead to no touch, or only through a wait for everything.
     fn search(&mut self, search: Search) -> Result<HashMap<usize, Commits>, TooComplex> {
         let (flow, dominators) = (self.data.flow(), self.data.dominators());
@@ -175,16 +210,11 @@ impl<'a, 'm> Timeline<'a, 'm> {
         over: Range<usize>,
         mut commits: Commits,
     ) -> Result<Commits, TooComplex> {
-        let place = |index| self.events.partition_point(|&(at, _)| at < index);
-        let mut events = place(over.start)..place(over.end);
+        let mut events = self.events_in(over);
         self.spend(1)?;
         while let Some(place) = events.next_back().filter(|_| commits > 0) {
             self.spend(1)?;
-            commits = match self.events[place].1 {
-                Event::Commit if commits == NEVER => NEVER,
-                Event::Commit => commits - 1,
-                Event::Wait(needed) => commits.min(needed),
-            };
+            commits = self.events[place].1.before(commits);
         }
         Ok(commits)
     }

@@ -1,13 +1,11 @@
 //! `uncoalesced-access`
 
-use super::evidence::{note_address, verb};
+use super::evidence::{VECTOR_BYTES, note_address, verb};
 use crate::{Report, Subject};
 use foldhash::HashMap;
 use ptx_isa_table::effect::Memory;
 use ptx_tree_analysis::Access;
 
-/// The widest access of one thread.
-const VECTOR_BYTES: u32 = 16;
 /// A thread may take this much in a row: the cache keeps the sectors for its next instructions.
 const LONGEST_OWN_RUN: u64 = 32;
 /// Misalignment, or a few active threads, waste fewer sectors than this.

@@ -1,14 +1,12 @@
 //! `unvectorized-access`
 
-use super::evidence::note_address;
+use super::evidence::{VECTOR_BYTES, note_address};
 use crate::{Report, Subject};
 use foldhash::HashMap;
 use ptx_isa_table::Opcode;
 use ptx_isa_table::effect::{Direction, Memory};
 use ptx_tree_analysis::Access;
 use ptx_tree_records::Instruction;
-
-const VECTOR_BYTES: u32 = 16;
 
 pub fn run<'m>(subject: &Subject<'_, 'm>, report: &mut Report<'m>) {
     let indices = subject.indices(is_plain_and_narrow);

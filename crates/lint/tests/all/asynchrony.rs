@@ -104,3 +104,11 @@ fn a_product_needs_a_fence_after_its_registers_are_written() {
         assert_eq!(errors(body), wanted, "{body}");
     }
 }
+
+#[test]
+fn a_long_unrolled_pipeline_is_judged_to_its_end() {
+    let stage = |n| format!("COPY_A COMMIT WAIT 0; @%p1 bra L{n}; READ_A L{n}:\n");
+    let pipeline = String::from_iter((0..2000).map(stage));
+    assert_eq!(errors(&pipeline), "");
+    assert_eq!(errors(&(pipeline + "COPY_A COMMIT READ_A")), "missing-wait");
+}

@@ -148,8 +148,23 @@ impl<'a, 'm> Pass<'a, 'm> {
         // Otherwise it may first run on a later trip, once more has been written.
         let mut nothing_arrived = self.sees_all_writes && self.runs_on_first_trip(read.index);
         let mut awaited = None;
-        for place in 0..self.writes.len() {
-            let write = self.writes[place];
+        let finished =
+            (self.timeline.finished_before(read.index)).filter(|_| careless_loop.is_none());
+        let first_open =
+            (self.writes).partition_point(|it| Some(self.timeline.moment(it.index)) < finished);
+        let is_earlier =
+            |it: &Touch<'_, '_>| self.timeline.moment(it.index) <= self.timeline.moment(read.index);
+        if careless_loop.is_none() && !self.writes.get(first_open).is_some_and(is_earlier) {
+            return Ok(None);
+        }
+        let mut next = 0;
+        loop {
+            // What has finished only says whether anything has arrived.
+            next = next.max(if nothing_arrived { 0 } else { first_open });
+            let Some(&write) = self.writes.get(next) else {
+                break;
+            };
+            next += 1;
             self.timeline.spend(1)?;
             if self.timeline.moment(write.index) > self.timeline.moment(read.index)
                 && careless_loop.is_none()
