@@ -8,6 +8,7 @@ use ptx_tree::wire::{JsonSink, MatchWriter};
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 use pyo3::types::PyString;
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -37,18 +38,24 @@ impl Instructions {
         });
         let instruction = |&item| {
             let shared = Arc::clone(&shared);
-            let object = Bound::new(document.py(), Instruction { shared, item })?;
-            // An instruction is in no cycle, and the collector's visits would double a loop's time.
-            // SAFETY: the object is alive and ours, and only a tracked one is untracked.
-            unsafe {
-                if pyo3::ffi::PyObject_GC_IsTracked(object.as_ptr()) == 1 {
-                    pyo3::ffi::PyObject_GC_UnTrack(object.as_ptr().cast());
-                }
-            }
-            Ok(object)
+            Bound::new(document.py(), Instruction { shared, item })
         };
-        shared.found.items.iter().map(instruction).collect()
+        without_collection(document.py(), || {
+            shared.found.items.iter().map(instruction).collect()
+        })
     }
+}
+
+/// The collector would visit each new object several times, and none is in a cycle.
+fn without_collection<T>(py: Python<'_>, make: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
+    let collector = py.import("gc")?;
+    if !collector.call_method0("isenabled")?.is_truthy()? {
+        return make();
+    }
+    collector.call_method0("disable")?;
+    let made = make();
+    collector.call_method0("enable")?;
+    made
 }
 
 /// One instruction. Its attributes are the keys of `ptxq find --json`.
@@ -101,12 +108,14 @@ impl Instruction {
         facts.set_block(found.block);
         let [start, end] =
             [extent.start, extent.end].map(|item| found.items.partition_point(|&it| it < item));
-        let items = found.items[start..end]
+        // Each start reads the whole module's outline, so each takes as much as all before it.
+        let items = found.items[start..end.max(start + known.len()).min(found.items.len())]
             .iter()
             .map(|&item| module.item(item));
         for instruction in items.filter_map(ptx_tree::Instruction::of) {
-            let values = BTreeMap::from_iter(facts.analysed(instruction));
-            known.insert(instruction.item().index, json(&values)?);
+            if let Entry::Vacant(place) = known.entry(instruction.item().index) {
+                place.insert(json(&BTreeMap::from_iter(facts.analysed(instruction)))?);
+            }
         }
         Ok(known[&self.item].clone())
     }

@@ -4,7 +4,7 @@ use crate::call::{UnreadError, error, json, parsed};
 use crate::document::Document;
 use ptx_tree::check::{self, FindingRecord};
 use ptx_tree::lint::{self, Config, Level};
-use ptx_tree::{Locator, diff, stats};
+use ptx_tree::{diff, stats};
 use pyo3::prelude::*;
 
 #[derive(FromPyObject)]
@@ -47,10 +47,9 @@ impl Lint {
     pub fn run(&self, document: &Document) -> PyResult<String> {
         let mut config = match &self.config {
             None => Config::default(),
-            Some((path, text)) => Config::parse(text).map_err(|fault| {
-                let place = Locator::new(text).position(fault.span.start);
-                error(format_args!("{path}:{place}: {}", fault.message))
-            })?,
+            Some((path, text)) => {
+                Config::parse(text).map_err(|it| error(format_args!("{path}:{it}")))?
+            }
         };
         config.block = parsed("block", self.block.as_deref())?;
         for (codes, level) in [
@@ -63,8 +62,7 @@ impl Lint {
                 .try_for_each(|code| config.set_level(code, level))
                 .map_err(error)?;
         }
-        let functions = document.selected(&self.kernels)?;
-        let functions = functions.unwrap_or_else(|| document.defined().collect());
+        let functions = document.selected_or_all(&self.kernels)?;
         let outcome = lint::lint_functions(&document.module, functions, &config);
         if let Some(skipped) = outcome.skipped.first().filter(|_| !self.allow_unread) {
             let (name, reason) = (
@@ -92,8 +90,7 @@ impl Stats {
     pub fn run(&self, document: &Document) -> PyResult<String> {
         let mut options = stats::Options::default();
         options.launch.block = parsed("block", self.block.as_deref())?;
-        let functions = document.selected(&self.kernels)?;
-        let functions = functions.unwrap_or_else(|| document.defined().collect());
+        let functions = document.selected_or_all(&self.kernels)?;
         json(&stats::records(&document.module, &functions, options))
     }
 }

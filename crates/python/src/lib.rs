@@ -4,6 +4,7 @@ mod call;
 mod document;
 mod instruction;
 mod judge;
+mod reading;
 mod search;
 
 use pyo3::prelude::*;
@@ -18,8 +19,9 @@ fn run_command(py: Python<'_>, arguments: Vec<std::ffi::OsString>) -> PyResult<u
 mod _native {
     #[pymodule_export]
     use super::{
-        document::{Document, read_bytes, read_file, read_text},
+        document::Document,
         instruction::Instruction,
+        reading::{read_bytes, read_file, read_text},
         run_command,
     };
 
