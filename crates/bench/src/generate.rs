@@ -1,5 +1,7 @@
 //! Synthetic inputs, the same on every run.
 
+use std::io::Write;
+
 use fastrand::Rng;
 
 pub const HEADER: &str = ".version 8.0\n.target sm_80\n.address_size 64\n";
@@ -109,6 +111,88 @@ pub fn multiplied_cub(cub: &str, copies: u8) -> String {
     (0..copies).fold(header.into(), |text: String, copy| {
         text + &renamed_cub(body, copy)
     })
+}
+
+/// `text` with every hundredth `add.s32` a `sub.s32`.
+pub fn edited(text: &str) -> String {
+    let mut edited = text.to_owned();
+    for (at, _) in text.match_indices("add.s32").step_by(100) {
+        edited.replace_range(at..at + "sub".len(), "sub");
+    }
+    edited
+}
+
+/// What a [`tiled`] kernel does with each tile that it has loaded.
+#[derive(Clone, Copy)]
+pub enum Tiles {
+    /// It selects what to store.
+    Selected,
+    /// It branches around the store.
+    Skipped,
+    /// The same, and the value stays live until the kernel ends.
+    Kept,
+}
+
+/// A valid module of kernels that pass tiles through swizzled shared memory.
+pub fn tiled(kernels: usize, tiles: usize, kind: Tiles) -> String {
+    let mut body = format!(
+        "(.param .u64 p, .param .u32 n) .reqntid 256\n{{\n\
+         .reg .pred %p<{tiles}>;\n.reg .b32 %r<{}>;\n.reg .b32 t, n0, s;\n.reg .b64 g;\n\
+         .shared .align 16 .b8 tile[1024];\n\
+         ld.param.u64 g, [p];\nld.param.u32 n0, [n];\nmov.u32 t, %tid.x;\nmov.u32 s, tile;\n\
+         mad.wide.u32 g, t, 4, g;\n",
+        4 * tiles
+    );
+    let mut ending = String::new();
+    for tile in 0..tiles {
+        let [index, address, loaded, value] = [0, 1, 2, 3].map(|it| format!("%r{}", 4 * tile + it));
+        let choice = match kind {
+            Tiles::Selected => format!("selp.b32 {value}, {value}, 0, %p{tile};"),
+            Tiles::Skipped | Tiles::Kept => format!("@%p{tile} bra L{tile};"),
+        };
+        body += &format!(
+            "xor.b32 {index}, t, {};\nmad.lo.u32 {address}, {index}, 4, s;\n\
+             ld.global.b32 {loaded}, [g+{offset}];\nst.shared.b32 [{address}], {loaded};\n\
+             bar.sync 0;\nld.shared.b32 {value}, [tile];\nadd.s32 {value}, {value}, {loaded};\n\
+             setp.ge.u32 %p{tile}, {index}, n0;\n{choice}\nst.global.b32 [g+{offset}], {value};\n\
+             L{tile}:\nbar.sync 0;\n",
+            tile % 256,
+            offset = 1024 * tile,
+        );
+        if let Tiles::Kept = kind {
+            ending += &format!("add.s32 t, t, {value};\n");
+        }
+    }
+    body += &(ending + "st.global.b32 [g], t;\nret;\n}\n");
+    (0..kernels).fold(HEADER.to_owned(), |text, kernel| {
+        text + &format!(".entry k{kernel}{body}")
+    })
+}
+
+/// CUDA source of functions that each hold one statement of inline assembly.
+pub fn cuda_source(functions: usize) -> String {
+    let function = |number| {
+        format!(
+            "__device__ int load{number}(const int* p) {{\n  int value;\n  \
+             asm volatile(\"ld.global.cg.s32 %0, [%1+{}];\" : \"=r\"(value) : \"l\"(p));\n  \
+             return value;\n}}\n\n",
+            4 * number
+        )
+    };
+    (0..functions).map(function).collect()
+}
+
+/// A compressed zip file, as a wheel is, of small modules.
+pub fn archive(modules: usize) -> anyhow::Result<Vec<u8>> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for seed in 0..modules {
+        archive.start_file(
+            format!("{seed}.ptx"),
+            zip::write::SimpleFileOptions::default(),
+        )?;
+        archive.write_all(module(seed as u64, 1, 400, Names::Numbered).as_bytes())?;
+    }
+    Ok(archive.finish()?.into_inner())
 }
 
 /// The offset of the first `add.s32` past the middle of `text`: a place to edit or damage.

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::{LEAD, daily_commands, memory_allowance, reading_commands};
+use crate::generate;
 use crate::report::{self, Metric, Report};
 use crate::setup::{Setup, file_size};
 use crate::work::QUERY;
@@ -117,11 +118,7 @@ pub fn diff(setup: &Setup, report: &mut Report) -> Result<()> {
         "In the edited copy every hundredth `add.s32` is a `sub.s32`. In the renamed copy every \
          register of that copy has another name too, so no function's text is the same.",
     );
-    let text = setup.cub_text()?;
-    let mut edited = text.clone();
-    for (at, _) in text.match_indices("add.s32").step_by(100) {
-        edited.replace_range(at..at + "sub".len(), "sub");
-    }
+    let edited = generate::edited(&setup.cub_text()?);
     let renamed = ["%r", "%f", "%p"]
         .iter()
         .fold(edited.clone(), |text, prefix| {

@@ -4,6 +4,7 @@ mod analysis;
 mod commands;
 mod curand;
 mod editor;
+mod features;
 mod hostile;
 mod inline;
 mod library;
@@ -35,7 +36,7 @@ pub enum Section {
     Spanning,
     /// `check` beside ptxas
     Check,
-    /// `lint` beside ptxlint, and on large kernels
+    /// `lint` beside ptxlint
     Lint,
     /// `check` on the inline assembly of --cutlass, beside nvcc
     Inline,
@@ -47,8 +48,8 @@ pub enum Section {
     Curand,
     /// Threads and memory over a folder
     Folder,
-    /// Ten times the size
-    Scale,
+    /// Each feature on small and large input, and at ten times the size
+    Features,
     /// A module of one gigabyte
     Gigabyte,
     /// A giant kernel, many small files, a syntax error, text that repeats nothing
@@ -75,7 +76,7 @@ impl Section {
             Self::Diff => commands::diff,
             Self::Curand => curand::library_and_modules,
             Self::Folder => scale::folder,
-            Self::Scale => scale::ten_times,
+            Self::Features => features::small_to_large,
             Self::Gigabyte => scale::gigabyte,
             Self::Unusual => unusual::synthetic,
             Self::Editor => editor::responsiveness,

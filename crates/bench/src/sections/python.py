@@ -20,12 +20,16 @@ def opcodes() -> int:
     return len([it.opcode for it in ptxq.load(path).instructions])
 
 
+def details() -> int:
+    return len([(it.operands, it.facts) for it in ptxq.load(path).find(pattern)])
+
+
 def lines() -> int:
     matches = map(OPCODE.match, Path(path).read_text().splitlines())
     return len([it[1] for it in matches if it])
 
 
-run = {"find": find, "opcodes": opcodes, "lines": lines}[work]
+run = {"find": find, "opcodes": opcodes, "details": details, "lines": lines}[work]
 for _ in range(int(os.environ["PTX_BENCH_REPEAT"])):
     start = time.process_time()
     count = run()

@@ -48,48 +48,6 @@ pub fn folder(setup: &Setup, report: &mut Report) -> Result<()> {
     Ok(())
 }
 
-pub fn ten_times(setup: &Setup, report: &mut Report) -> Result<()> {
-    report::heading(
-        "Ten times the size",
-        "One module with ten renamed copies of cub.ptx's functions.",
-    );
-    let large = setup.write("ten.ptx", generate::multiplied_cub(&setup.cub_text()?, 10))?;
-    let mut rows = Vec::new();
-    for job in daily_commands(setup)
-        .into_iter()
-        .chain([setup.ptxq(&["check"])])
-    {
-        let once = job
-            .clone()
-            .named("the same on cub.ptx")
-            .arg(setup.input("cub.ptx"));
-        let runs = setup.measure(&[once, job.clone().arg(&large)])?;
-        let mut row = vec![job.name.clone()];
-        for metric in [Metric::Cpu, Metric::Memory] {
-            row.extend(runs.iter().map(|run| metric.cell(run)));
-            report.within(
-                &format!("{} at ten times", job.name),
-                metric,
-                &runs[1],
-                11.0,
-                &runs[0],
-            );
-        }
-        rows.push(row);
-    }
-    report::table(
-        [
-            "Command",
-            "CPU, once",
-            "Ten times",
-            "Memory, once",
-            "Ten times",
-        ],
-        rows,
-    );
-    Ok(std::fs::remove_file(large)?)
-}
-
 pub fn gigabyte(setup: &Setup, report: &mut Report) -> Result<()> {
     report::heading(
         "A gigabyte",
