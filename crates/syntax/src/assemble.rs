@@ -1,5 +1,7 @@
 //! Builds a [`Tree`] from the scan and the grammar's verdicts, and parses the rest as it stands.
 
+use super::bounded::is_sound;
+use super::doubts::{Doubts, with_continuations};
 use super::flatten::flatten;
 use super::shape::{Annotate, Shape};
 use super::tree::Braces;
@@ -28,9 +30,9 @@ impl<A: Annotate> ShapeCache<A> {
             });
             return tree;
         }
-        let scan = super::scan::scan(text);
+        let mut scan = super::scan::scan(text);
         let refused = Arc::new(Shape::leaf(Kind::Error, 0));
-        let verdicts = self.judge(text, &scan).into_iter();
+        let verdicts = self.judge(text, &mut scan).into_iter();
         tree.shapes = verdicts
             .map(|shape| shape.unwrap_or_else(|| Arc::clone(&refused)))
             .collect();
@@ -40,6 +42,8 @@ impl<A: Annotate> ShapeCache<A> {
         }
         let doubts = link(&mut tree, text, true);
         if !doubts.is_empty() {
+            let parser = self.parser.get_or_insert_with(super::parser);
+            let doubts = with_continuations(doubts, &tree, text, |it| is_sound(parser, it));
             self.reparse(&mut tree, text, &doubts);
         }
         tree
@@ -170,61 +174,4 @@ fn close_body<N>(tree: &mut Tree<N>, block: Braces) {
     let holes = tree.shapes[layout.shape as usize].nodes[0].end.holes;
     let length = tree.start(block.close) + 1 - tree.start(block.open);
     tree.shifts[(layout.shifts + holes) as usize] += length;
-}
-
-#[derive(Default)]
-struct Doubts {
-    ranges: Vec<Range<usize>>,
-}
-
-impl Doubts {
-    fn add<N>(&mut self, tree: &Tree<N>, text: &str, item: u32, open: &[usize]) {
-        let first = open.first().map_or(item, |&block| tree.blocks[block].open);
-        self.add_from(first, tree, text, item);
-    }
-
-    /// Any refused shape may have taken this brace's partner. If none did, the last function
-    /// closed early.
-    fn add_unpaired<N>(&mut self, tree: &Tree<N>, text: &str, brace: u32) {
-        let first_doubt = self.ranges.first().map(|range| range.start as u32);
-        let is_top_level = |&item: &u32| tree.block_around(item).is_none();
-        let function = || tree.functions.iter().rev().copied().find(is_top_level);
-        self.add_from(
-            first_doubt.or_else(function).unwrap_or(brace),
-            tree,
-            text,
-            brace,
-        );
-    }
-
-    fn add_from<N>(&mut self, first: u32, tree: &Tree<N>, text: &str, last: u32) {
-        let covered = self.ranges.last().map_or(0, |range| range.end) as u32;
-        // The statement before may be this one's header, or may be continued by it.
-        let previous = (covered..first)
-            .rev()
-            .find(|&item| !tree.kind(item).is_trivia());
-        let is_closed =
-            |item| !tree.has_body(item) && tree.node(text, item).text().ends_with([';', '}']);
-        let start = match previous {
-            Some(item) if is_closed(item) => first,
-            Some(item) => item,
-            None => covered.min(first),
-        } as usize;
-        let mut range = start..last as usize + 1;
-        while let Some(earlier) = self.ranges.pop_if(|earlier| earlier.end >= range.start) {
-            range.start = range.start.min(earlier.start);
-        }
-        self.ranges.push(range);
-    }
-
-    /// Doubt about anything in a top-level block reaches to its end.
-    fn close(&mut self, block: Braces) {
-        if let Some(range) = self
-            .ranges
-            .last_mut()
-            .filter(|range| range.end >= block.open as usize)
-        {
-            range.end = block.close as usize + 1;
-        }
-    }
 }

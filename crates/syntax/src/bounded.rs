@@ -66,3 +66,16 @@ pub fn parse_within(parser: &mut Parser, text: &[u8], budget: &mut Budget) -> Re
         reached
     })
 }
+
+/// Whether `text` parses without an error. It stops soon after the first.
+pub(super) fn is_sound(parser: &mut Parser, text: &str) -> bool {
+    let mut on_progress = |state: &ParseState| match state.has_error() {
+        true => ControlFlow::Break(()),
+        false => ControlFlow::Continue(()),
+    };
+    let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
+    let options = ParseOptions::new().progress_callback(&mut on_progress);
+    let tree = parser.parse_with_options(&mut read, None, Some(options));
+    parser.reset();
+    tree.is_some_and(|tree| !tree.root_node().has_error())
+}

@@ -9,6 +9,7 @@
 
 mod assemble;
 mod bounded;
+mod doubts;
 mod error;
 mod flatten;
 mod hole;

@@ -2,15 +2,14 @@
 
 use super::hole::Hole;
 use super::phrases::Composer;
-use super::scan::{Proposals, Scan};
+use super::scan::{Keys, Scan};
 use super::shape::{Annotate, Shape, StandIn};
 use super::{Budget, Kind, parse_within};
-use foldhash::HashMap;
 use std::sync::Arc;
 
 /// Shapes are parsed in batches of about this many bytes, which bounds tree-sitter's memory.
 const BATCH_BYTES: usize = 64 << 10;
-/// The cache is emptied when its keys pass this size, so that memory follows the largest input.
+/// The cache starts afresh when its keys pass this size, so that memory follows the largest input.
 const REMEMBERED_BYTES: usize = 256 << 10;
 /// A longer shape is hardly repeated, and is most likely many damaged statements.
 const MAX_SHAPE_BYTES: usize = 128 << 10;
@@ -27,8 +26,9 @@ pub struct ShapeCache<A: Annotate> {
     pub parallel: bool,
     /// Most texts need none.
     pub(super) parser: Option<tree_sitter::Parser>,
-    known: HashMap<Box<[u8]>, Arc<Shape<A::Note>>>,
-    known_bytes: usize,
+    known: Keys,
+    /// By known key. Refusals are not believed, since a limit may have caused them.
+    verdicts: Vec<Verdict<A::Note>>,
 }
 
 impl<A: Annotate> ShapeCache<A> {
@@ -38,16 +38,17 @@ impl<A: Annotate> ShapeCache<A> {
             annotator,
             parallel: false,
             parser: None,
-            known: HashMap::default(),
-            known_bytes: 0,
+            known: Keys::default(),
+            verdicts: Vec::new(),
         }
     }
 
     /// The shape of each proposal, if the grammar agrees that it is one statement.
-    pub(super) fn judge(&mut self, text: &str, scan: &Scan) -> Vec<Verdict<A::Note>> {
-        let recall = |key: &[u8]| brace(key).or_else(|| self.known.get(key).cloned());
-        let mut verdicts: Vec<_> = scan.proposals.keys().map(recall).collect();
-        let keys = scan.proposals.keys().enumerate();
+    pub(super) fn judge(&mut self, text: &str, scan: &mut Scan) -> Vec<Verdict<A::Note>> {
+        let known = |key| self.verdicts.get(self.known.find(key)? as usize)?.clone();
+        let recall = |key| known(key).or_else(|| brace(key));
+        let mut verdicts: Vec<_> = scan.keys.iter().map(recall).collect();
+        let keys = scan.keys.iter().enumerate();
         let new = Vec::from_iter(keys.filter(|(id, _)| verdicts[*id].is_none()));
         let (mut composer, mut unusual) = (Composer::default(), Vec::new());
         for &(id, key) in &new {
@@ -60,15 +61,19 @@ impl<A: Annotate> ShapeCache<A> {
                 None => {}
             }
         }
-        self.parse_shapes(&unusual, &scan.proposals, &mut verdicts);
-        self.remember(&new, &verdicts);
+        self.parse_shapes(&unusual, &scan.keys, &mut verdicts);
+        if self.verdicts.is_empty() || self.known.size() > REMEMBERED_BYTES {
+            self.start_afresh(std::mem::take(&mut scan.keys), &verdicts);
+        } else {
+            self.remember(&new, &verdicts);
+        }
         verdicts
     }
 
     fn parse_shapes(
         &mut self,
         unusual: &[(usize, &[u8])],
-        proposals: &Proposals,
+        keys: &Keys,
         verdicts: &mut [Verdict<A::Note>],
     ) {
         let mut batch_bytes = 0;
@@ -104,7 +109,7 @@ impl<A: Annotate> ShapeCache<A> {
                 verdicts[id] = verdict;
                 if refused_bytes > MAX_REFUSED_BYTES {
                     // Known shapes go too: what earlier texts taught must change no result.
-                    for (verdict, key) in verdicts.iter_mut().zip(proposals.keys()).skip(id) {
+                    for (verdict, key) in verdicts.iter_mut().zip(keys.iter()).skip(id) {
                         *verdict = brace(key);
                     }
                     break 'waves;
@@ -113,17 +118,21 @@ impl<A: Annotate> ShapeCache<A> {
         }
     }
 
+    fn start_afresh(&mut self, keys: Keys, verdicts: &[Verdict<A::Note>]) {
+        (self.known, self.verdicts) = match keys.size() > REMEMBERED_BYTES {
+            true => Default::default(),
+            false => (keys, verdicts.to_vec()),
+        };
+    }
+
     fn remember(&mut self, new: &[(usize, &[u8])], verdicts: &[Verdict<A::Note>]) {
-        if self.known_bytes > REMEMBERED_BYTES {
-            self.known.clear();
-            self.known_bytes = 0;
-        }
         for &(id, key) in new {
-            if let Some(shape) = &verdicts[id]
-                && self.known_bytes <= REMEMBERED_BYTES
-            {
-                self.known.insert(key.into(), Arc::clone(shape));
-                self.known_bytes += key.len();
+            if verdicts[id].is_some() && self.known.size() <= REMEMBERED_BYTES {
+                self.known.draft().extend_from_slice(key);
+                let place = self.known.finish_draft() as usize;
+                self.verdicts
+                    .resize(self.verdicts.len().max(place + 1), None);
+                self.verdicts[place] = verdicts[id].clone();
             }
         }
     }

@@ -30,6 +30,7 @@ const LINES: &[&str] = &[
     ".extern .func f#(.param .b32 a#)",
     ".visible .func (.param .f32 r) f# () // #\n// c",
     "t#:",
+    ".file # \"a\" a.cu // #\n.global .u32 a#;",
     ".extern .func (.param .b32 r) g#\n(\n.param .b64 a\n)\n;",
     ".pragma \"nounroll\";",
     ".visible .entry k#(\n.param .u64 k#_param_#\n) // c\n.maxntid ##, 1\n.pragma \"x\";\n{\nret;\n}",

@@ -71,7 +71,7 @@ fn stock_rows(text: &str) -> Option<Vec<Row>> {
 /// Whether `text` is one statement that the table can make.
 fn is_composed(text: &str) -> bool {
     let scan = scan(text);
-    let mut keys = scan.proposals.keys();
+    let mut keys = scan.keys.iter();
     keys.next().is_some_and(|key| {
         let braces = 2 * usize::from(key.ends_with(&[Hole::Body.marker()]));
         scan.items.len() == 1 + braces && Composer::default().nodes(key).is_some()
@@ -111,7 +111,7 @@ fn few_shapes_of_compiler_output_need_a_parser() {
     for path in ptx_files(repository().join("test/fixtures/generated")) {
         let scan = scan(&read(path));
         let is_brace = |key: &&[u8]| matches!(key, [b'{' | b'}']);
-        for key in scan.proposals.keys().filter(|key| !is_brace(key)) {
+        for key in scan.keys.iter().filter(|key| !is_brace(key)) {
             shapes += 1;
             unusual += usize::from(Composer::default().nodes(key).is_none());
         }

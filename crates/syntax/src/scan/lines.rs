@@ -47,6 +47,15 @@ pub(super) struct LineCache {
 }
 
 impl LineCache {
+    pub(super) fn with_capacity(lines: usize) -> Self {
+        Self {
+            index: HashTable::with_capacity(lines),
+            lines: Vec::with_capacity(lines),
+            items: Vec::with_capacity(lines),
+            ..Self::default()
+        }
+    }
+
     /// Appends the items of known lines from `at` on, and returns the start of the first other.
     pub(super) fn replay(&mut self, bytes: &[u8], mut at: usize, items: &mut Vec<Item>) -> usize {
         self.missed = None;

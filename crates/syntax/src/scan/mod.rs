@@ -5,75 +5,44 @@
 //! token of its kind, whatever its digits are.
 
 mod cut;
+mod keys;
 mod lines;
 mod loose;
 pub(super) mod tokens;
 
+pub(super) use keys::Keys;
 pub use loose::{Token, TokenKind};
 
 use super::hole::Hole;
 use super::node::RawNode;
 use super::tree::{Item, Layout};
 use super::{Kind, Node};
-use hashbrown::HashTable;
 use lines::LineCache;
-use std::hash::BuildHasher;
 use std::ops::Range;
 
 pub(super) struct Scan {
     pub items: Vec<Item>,
     pub layouts: Vec<Layout>,
     pub shifts: Vec<u32>,
-    pub proposals: Proposals,
+    /// Those of the distinct shapes.
+    pub keys: Keys,
     /// By shape.
     firsts: Vec<Item>,
 }
 
-/// The distinct shapes of a text. A key is the statement with a marker byte for each hole.
-#[derive(Default)]
-pub(super) struct Proposals {
-    bytes: Vec<u8>,
-    keys: Vec<Range<usize>>,
-    ids: HashTable<u32>,
-    hasher: foldhash::fast::RandomState,
-}
-
-impl Proposals {
-    pub(super) fn keys(&self) -> impl Iterator<Item = &[u8]> {
-        self.keys.iter().map(|range| &self.bytes[range.clone()])
-    }
-
-    /// The id of the key that was appended to `bytes` from `start` on.
-    fn intern(&mut self, start: usize) -> u32 {
-        let Self {
-            bytes,
-            keys,
-            ids,
-            hasher,
-        } = self;
-        let key_of = |&id: &u32| &bytes[keys[id as usize].clone()];
-        let hash = hasher.hash_one(&bytes[start..]);
-        if let Some(&id) = ids.find(hash, |id| key_of(id) == &bytes[start..]) {
-            bytes.truncate(start);
-            return id;
-        }
-        let id = keys.len() as u32;
-        ids.insert_unique(hash, id, |id| hasher.hash_one(key_of(id)));
-        keys.push(start..bytes.len());
-        id
-    }
-}
-
 pub(super) fn scan(text: &str) -> Scan {
     let bytes = text.as_bytes();
+    // A guess, which spares a small text most regrowing.
+    let new_lines = (bytes.len() / 24).min(896);
     let mut scan = Scan {
         items: Vec::with_capacity(bytes.len() / 16),
-        layouts: Vec::new(),
-        shifts: vec![0],
-        proposals: Proposals::default(),
-        firsts: Vec::new(),
+        layouts: Vec::with_capacity(new_lines),
+        shifts: Vec::with_capacity(4 * new_lines),
+        keys: Keys::with_capacity(new_lines / 2),
+        firsts: Vec::with_capacity(new_lines / 2),
     };
-    let mut lines = LineCache::default();
+    scan.shifts.push(0);
+    let mut lines = LineCache::with_capacity(new_lines);
     let mut holes = Vec::new();
     let mut at = 0;
     while at < bytes.len() {
@@ -115,8 +84,7 @@ impl Scan {
     }
 
     fn push(&mut self, bytes: &[u8], statement: Range<usize>, holes: &[(Hole, Range<usize>)]) {
-        let key = &mut self.proposals.bytes;
-        let (key_start, shifts) = (key.len(), self.shifts.len() as u32);
+        let (key, shifts) = (self.keys.draft(), self.shifts.len() as u32);
         let (mut copied, mut shift) = (statement.start, 0);
         self.shifts.push(0);
         for (hole, range) in holes {
@@ -132,7 +100,7 @@ impl Scan {
             layout: self.layouts.len() as u32,
         };
         self.items.push(item);
-        let shape = self.proposals.intern(key_start);
+        let shape = self.keys.finish_draft();
         if shape as usize == self.firsts.len() {
             self.firsts.push(item);
         }

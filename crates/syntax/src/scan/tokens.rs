@@ -97,10 +97,10 @@ pub(super) fn comment(bytes: &[u8], at: usize) -> Option<(Hole, usize)> {
 pub(super) fn name_hole(word: &[u8]) -> Option<Hole> {
     match word {
         // Another digit could make one of these a special register.
-        [b'%', b'p', b'm', ..]
-        | [b'%', b'c', b'l', b'o', b'c', ..]
-        | [b'%', b'e', b'n', b'v', ..]
-        | [b'%', b'r', b'e', b's', b'e', ..] => None,
+        [b'%', b'p', b'm', b'0'..=b'9', ..]
+        | [b'%', b'c', b'l', b'o', b'c', b'k', ..]
+        | [b'%', b'e', b'n', b'v', b'r', b'e', b'g', ..]
+        | [b'%', b'r', b'e', b's', b'e', b'r', b'v', ..] => None,
         [b'%', b'a'..=b'z' | b'A'..=b'Z', .., b'0'..=b'9'] => Some(Hole::Register),
         [b'%', b'a'..=b'z' | b'A'..=b'Z', ..] => {
             let is_special = str::from_utf8(word)

@@ -41,9 +41,21 @@ fn the_corpus_is_read_as_stock_reads_it() {
 }
 
 #[test]
-fn twins_share_one_shape() {
+fn statements_that_differ_in_names_and_numbers_share_a_shape() {
     let text: String = (0..500)
         .map(|n| format!("$L{n}:\n\tadd.s32 %r{n}, %rd{}, {};\n", n * 7, n * n))
         .collect();
     assert_eq!(Parser::new().parse(&text).shape_count(), 2);
+}
+
+#[test]
+fn old_prototypes_and_split_target_lists_keep_their_functions_on_the_fast_path() {
+    let body = "add.s32 %r1, %r2, 1;\n".repeat(100);
+    let text = format!(
+        ".visible .func f (.param .u32 a)\n// c\n.visible .func g ()\n\
+         .entry k()\n{{\nt:\n.branchtargets\na,\nb;\n{body}}}\n"
+    );
+    let mut parser = Parser::new();
+    assert_eq!(parser.parse(&text).shape_count(), 8);
+    assert_same_syntax(&mut parser, &text);
 }
