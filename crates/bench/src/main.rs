@@ -43,7 +43,7 @@ struct Options {
     #[arg(long, value_delimiter = ',', value_name = "SECTION")]
     only: Vec<Section>,
 
-    /// A folder of real .ptx files that nothing was tuned to
+    /// A folder of real .ptx files that nothing was tuned to; each subfolder is also timed whole
     #[arg(long, value_name = "FOLDER")]
     untuned: Option<PathBuf>,
 

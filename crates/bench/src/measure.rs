@@ -19,18 +19,20 @@ pub struct Sample {
 impl Sample {
     pub fn median(samples: &[Self]) -> Option<Self> {
         let count = samples.first()?.count;
-        let median = |figure: fn(&Self) -> f64| {
-            let mut values: Vec<_> = samples.iter().map(figure).collect();
-            values.sort_by(f64::total_cmp);
-            f64::midpoint(values[(values.len() - 1) / 2], values[values.len() / 2])
-        };
+        let median = |figure: fn(&Self) -> f64| median(samples.iter().map(figure).collect());
         Some(Self {
-            cpu: median(|s| s.cpu),
-            wall: median(|s| s.wall),
-            peak: median(|s| s.peak),
+            cpu: median(|s| s.cpu)?,
+            wall: median(|s| s.wall)?,
+            peak: median(|s| s.peak)?,
             count,
         })
     }
+}
+
+pub fn median(mut values: Vec<f64>) -> Option<f64> {
+    values.sort_by(f64::total_cmp);
+    let upper = *values.get(values.len() / 2)?;
+    Some(f64::midpoint(values[(values.len() - 1) / 2], upper))
 }
 
 #[derive(Clone)]

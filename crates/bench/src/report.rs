@@ -53,15 +53,18 @@ impl Metric {
         }
     }
 
-    fn ratio(self, run: &Run, reference: &Run) -> Option<f64> {
+    pub fn ratio(self, run: &Run, reference: &Run) -> Option<f64> {
         Some(self.of(run.sample()?) / self.of(reference.sample()?))
     }
 
     /// How many times less `run` takes than `reference`.
     fn speedup(self, run: &Run, reference: &Run) -> String {
-        self.ratio(reference, run)
-            .map_or(String::new(), |ratio| format!("{}×", figure(ratio)))
+        self.ratio(reference, run).map_or(String::new(), times)
     }
+}
+
+pub fn times(ratio: f64) -> String {
+    format!("{}×", figure(ratio))
 }
 
 /// Three significant digits.
@@ -129,8 +132,22 @@ impl Report {
             metric.name()
         );
         let speedup = metric.ratio(reference, run);
-        let result = speedup.map(|speedup| (format!("{}×", figure(speedup)), speedup >= times));
+        let result = speedup.map(|speedup| (self::times(speedup), speedup >= times));
         self.judge(subject, goal, run, Some(reference), result);
+    }
+
+    /// A speed against `reference`, such as a median of many, should be at least `times`.
+    pub fn reaches(&mut self, subject: &str, reference: &str, speed: f64, times: f64) {
+        self.targets.push(Target {
+            subject: subject.into(),
+            goal: format!("at least {times}× as fast as {reference}"),
+            measured: self::times(speed),
+            verdict: if speed >= times {
+                Verdict::Met
+            } else {
+                Verdict::Missed
+            },
+        });
     }
 
     /// `run` should take at most `times` what `reference` does.
@@ -148,7 +165,7 @@ impl Report {
             reference.name
         );
         let ratio = metric.ratio(run, reference);
-        let result = ratio.map(|ratio| (format!("{}×", figure(ratio)), ratio <= times));
+        let result = ratio.map(|ratio| (self::times(ratio), ratio <= times));
         self.judge(subject, goal, run, Some(reference), result);
     }
 
@@ -307,7 +324,8 @@ mod tests {
             report.faster("", Metric::Cpu, &taking(cpu), 2.0, &taking(2.0));
             report.within("", Metric::Cpu, &taking(cpu), 4.0, &taking(0.25));
             report.under("", Metric::Cpu, &taking(cpu), 1.0);
-            assert_eq!(verdicts(report), [verdict; 3]);
+            report.reaches("", "", 2.0 / cpu, 2.0);
+            assert_eq!(verdicts(report), [verdict; 4]);
         }
     }
 

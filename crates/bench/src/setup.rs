@@ -15,8 +15,8 @@ use crate::work::Work;
 
 pub struct Setup {
     pub rounds: u32,
-    /// Real inputs that nothing was tuned to.
-    pub untuned: Vec<PathBuf>,
+    /// A folder of real inputs that nothing was tuned to.
+    pub untuned: Option<PathBuf>,
     pub curand: Option<PathBuf>,
     pub cutlass: Option<PathBuf>,
     inputs: PathBuf,
@@ -47,11 +47,6 @@ impl Setup {
         let help = ptxq
             .iter()
             .find_map(|ptxq| Command::new(ptxq).arg("--help").output().ok());
-        let mut untuned = options
-            .untuned
-            .as_deref()
-            .map_or(Ok(Vec::new()), files_in)?;
-        untuned.retain(|file| file.extension().is_some_and(|extension| extension == "ptx"));
         let folders = options
             .cuda
             .iter()
@@ -65,7 +60,7 @@ impl Setup {
         });
         Ok(Self {
             rounds: options.rounds,
-            untuned,
+            untuned: options.untuned.clone(),
             curand: libraries.find(|file| file_name(file).starts_with("libcurand.so")),
             cutlass: options.cutlass.clone(),
             inputs,

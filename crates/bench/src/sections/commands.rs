@@ -2,11 +2,14 @@
 
 use anyhow::{Context, Result};
 
-use super::{LEAD, daily_commands, memory_allowance, reading_commands};
+use super::{daily_commands, memory_allowance, reading_commands};
 use crate::generate;
 use crate::report::{self, Metric, Report};
 use crate::setup::{Setup, file_size};
 use crate::work::QUERY;
+
+/// On a large module the aim is higher than elsewhere.
+const CUB_LEAD: f64 = 5.0;
 
 pub fn headline(setup: &Setup, report: &mut Report) -> Result<()> {
     report::heading(
@@ -34,7 +37,7 @@ pub fn headline(setup: &Setup, report: &mut Report) -> Result<()> {
             &format!("{} on cub.ptx", run.name),
             Metric::Cpu,
             run,
-            LEAD,
+            CUB_LEAD,
             &cub[ours],
         );
     }

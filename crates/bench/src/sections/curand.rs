@@ -42,7 +42,7 @@ pub fn library_and_modules(setup: &Setup, report: &mut Report) -> Result<()> {
 
     extract(setup)?;
     let modules = [("cuRAND's modules".into(), setup.scratch("curand"))];
-    unusual::against_peers(setup, &modules, &[0], Some(report))
+    unusual::against_peers(setup, &modules, &[0], report)
 }
 
 /// The modules of median and of greatest size.

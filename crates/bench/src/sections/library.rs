@@ -23,12 +23,7 @@ pub fn in_process(setup: &Setup, report: &mut Report) -> Result<()> {
     );
     let standard =
         ["cub.ptx", "debug.ptx", "tables.ptx", "triton.ptx"].map(|name| setup.input(name));
-    let inputs = [
-        &standard[..],
-        &setup.untuned,
-        &curand::sample_modules(setup)?,
-    ]
-    .concat();
+    let inputs = [&standard[..], &curand::sample_modules(setup)?].concat();
     let jobs = [
         OURS.map(|work| setup.work(work)).to_vec(),
         setup.library_peers(),

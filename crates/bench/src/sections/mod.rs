@@ -8,6 +8,7 @@ mod features;
 mod hostile;
 mod inline;
 mod library;
+mod ordinary;
 mod python;
 mod queries;
 mod scale;
@@ -28,7 +29,7 @@ pub enum Section {
     Commands,
     /// The library beside the peers, in process
     Library,
-    /// Whole commands on the files of --untuned
+    /// The files and folders under --untuned, beside ptxlint
     Untuned,
     /// Printing JSON against counting
     Json,
@@ -66,7 +67,7 @@ impl Section {
             Self::Headline => commands::headline,
             Self::Commands => commands::every_command,
             Self::Library => library::in_process,
-            Self::Untuned => unusual::untuned,
+            Self::Untuned => ordinary::untuned,
             Self::Json => queries::json,
             Self::Spanning => queries::spanning,
             Self::Check => commands::check,

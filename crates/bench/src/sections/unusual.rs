@@ -8,24 +8,13 @@ use super::{LEAD, daily_commands};
 use crate::generate::{self, Names};
 use crate::measure::fastest;
 use crate::report::{self, Metric, Report};
-use crate::setup::{Setup, file_name};
+use crate::setup::Setup;
 
-pub fn untuned(setup: &Setup, report: &mut Report) -> Result<()> {
-    if setup.untuned.is_empty() {
-        report.skip("Untuned inputs", "no files under --untuned");
-        return Ok(());
-    }
-    report::heading("Untuned inputs", METHOD);
-    let inputs: Vec<_> = setup
-        .untuned
-        .iter()
-        .map(|path| (file_name(path), path.clone()))
-        .collect();
-    against_peers(setup, &inputs, &[0, 1], Some(report))
-}
-
-pub fn synthetic(setup: &Setup, _: &mut Report) -> Result<()> {
-    report::heading("Unusual inputs", METHOD);
+pub fn synthetic(setup: &Setup, report: &mut Report) -> Result<()> {
+    report::heading(
+        "Unusual inputs",
+        "CPU time of whole commands. In brackets: our speed against the fastest peer.",
+    );
     for seed in 0..10_000 {
         setup.write(
             &format!("small/{seed}.ptx"),
@@ -45,7 +34,7 @@ pub fn synthetic(setup: &Setup, _: &mut Report) -> Result<()> {
         ),
         ("10,000 small files".into(), setup.scratch("small")),
     ];
-    against_peers(setup, &inputs, &[0], None)?;
+    against_peers(setup, &inputs, &[0], report)?;
 
     let mut damaged = setup.cub_text()?;
     let instruction = generate::middle_instruction(&damaged)?;
@@ -54,17 +43,15 @@ pub fn synthetic(setup: &Setup, _: &mut Report) -> Result<()> {
         "cub.ptx less one semicolon".into(),
         setup.write("damaged.ptx", damaged)?,
     );
-    against_peers(setup, &[input], &[2], None)
+    against_peers(setup, &[input], &[2], report)
 }
 
-const METHOD: &str = "CPU time of whole commands. In brackets: our speed against the fastest peer.";
-
-/// Prints a row for each named file or folder; with a report, each of our commands has a target.
+/// Prints a row for each named file or folder. Each of our commands has a target.
 pub fn against_peers(
     setup: &Setup,
     inputs: &[(String, PathBuf)],
     exit_codes: &'static [i32],
-    mut report: Option<&mut Report>,
+    report: &mut Report,
 ) -> Result<()> {
     let ours = daily_commands(setup).map(|job| job.exits_with(exit_codes));
     let jobs = [&ours, &setup.peers()[..]].concat();
@@ -87,15 +74,8 @@ pub fn against_peers(
         let mut row = vec![name.clone()];
         for run in ours {
             row.push(Metric::Cpu.cell_against(run, &best));
-            if let Some(report) = &mut report {
-                report.faster(
-                    &format!("{} on {name}", run.name),
-                    Metric::Cpu,
-                    run,
-                    LEAD,
-                    &best,
-                );
-            }
+            let subject = format!("{} on {name}", run.name);
+            report.faster(&subject, Metric::Cpu, run, LEAD, &best);
         }
         row.extend(peers.iter().map(|run| Metric::Cpu.cell(run)));
         row.resize(1 + jobs.len(), "takes no folder".into());
