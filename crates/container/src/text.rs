@@ -27,6 +27,13 @@ pub(super) fn is_control(byte: u8) -> bool {
 
 pub(super) fn is_binary(bytes: &[u8]) -> bool {
     let head = &bytes[..bytes.len().min(HEAD_BYTES)];
+    // Without `any`'s early exit this vectorises.
+    if !head
+        .iter()
+        .fold(false, |found, &byte| found | is_control(byte))
+    {
+        return false;
+    }
     let written = without_padding(head);
     let has_nul = written.contains(&0);
     let is_stray =

@@ -7,6 +7,8 @@ use crate::{
     CacheOperator, Comparison, Family, Form, MemoryOrder, Modifier, ModifierKind, Opcode,
     Requirement, Role, Rounding, Scope, Shape, StateSpace, Type,
 };
+use smallvec::SmallVec;
+use std::sync::OnceLock;
 
 /// The syntax of one top-level operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
@@ -43,16 +45,27 @@ impl std::fmt::Display for OperandShape {
 }
 
 /// An instruction's opcode and modifiers, typed and matched against the table.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Decoded {
     opcode: Opcode,
     /// The spelling of an unknown opcode.
     unknown_name: Box<str>,
     modifiers: Box<[Modifier]>,
-    types: Vec<Type>,
-    pub(crate) shapes: Box<[OperandShape]>,
-    pub(crate) nearest: Option<Match>,
+    types: SmallVec<[Type; 8]>,
+    pub(crate) shapes: SmallVec<[OperandShape; 4]>,
+    /// Matching is most of the work, and a search by words needs none.
+    nearest: OnceLock<Option<Match>>,
 }
+
+impl PartialEq for Decoded {
+    fn eq(&self, other: &Self) -> bool {
+        self.opcode_name() == other.opcode_name()
+            && self.modifiers == other.modifiers
+            && self.shapes == other.shapes
+    }
+}
+
+impl Eq for Decoded {}
 
 /// The first modifier of the given kind.
 macro_rules! first {
@@ -92,7 +105,7 @@ impl Decoded {
                 .filter_map(|modifier| modifier.word?.row().ty)
                 .collect(),
             shapes: operands.into(),
-            nearest: matcher::nearest(opcode, &modifiers, Some(operands)),
+            nearest: OnceLock::new(),
             modifiers,
         }
     }
@@ -193,9 +206,15 @@ impl Decoded {
         first!(self, Shape)
     }
 
+    #[inline]
+    pub(crate) fn nearest(&self) -> Option<&Match> {
+        let find = || matcher::nearest(self.opcode, &self.modifiers, Some(&self.shapes));
+        self.nearest.get_or_init(find).as_ref()
+    }
+
     /// The nearest form, which is the form itself for a valid instruction.
     pub(crate) fn binding(&self) -> Option<&Binding> {
-        self.nearest.as_ref().map(|found| &found.binding)
+        self.nearest().map(|found| &found.binding)
     }
 
     /// The bits that one thread loads or stores, where the modifiers tell.
@@ -217,7 +236,7 @@ impl Decoded {
             binding,
             mnemonic_fits,
             ..
-        }) = &self.nearest
+        }) = self.nearest()
         else {
             return false;
         };
@@ -243,8 +262,7 @@ impl Decoded {
     /// The form that the modifiers and operand shapes match.
     pub fn form(&self) -> Option<&'static Form> {
         Some(
-            self.nearest
-                .as_ref()
+            self.nearest()
                 .filter(|found| found.distance < WRONG_SHAPE)?
                 .binding
                 .form,

@@ -111,7 +111,7 @@ pub fn explain(mnemonic: &str) -> Result<Explanation, Vec<Problem>> {
 impl Decoded {
     /// Explains the form that this instruction has, if its modifiers are valid.
     pub fn explain(&self) -> Option<FormExplanation> {
-        let found = self.nearest.as_ref().filter(|found| found.mnemonic_fits)?;
+        let found = self.nearest().filter(|found| found.mnemonic_fits)?;
         Some(explain_form(&found.binding))
     }
 }

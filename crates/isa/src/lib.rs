@@ -26,6 +26,7 @@ pub mod effect;
 mod example;
 mod expect;
 mod explain;
+mod index;
 mod matcher;
 mod modifier;
 mod names;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::index::{Index, index};
 use crate::table::{SPECIAL_REGISTERS, SpecialRow};
 use crate::{Requirement, Type};
 
@@ -12,8 +13,9 @@ pub struct SpecialRegister(u8);
 impl SpecialRegister {
     /// The register spelled `name`, such as `%envreg3` or `%tid` (without an axis).
     pub fn from_name(name: &str) -> Option<Self> {
-        let found = SPECIAL_REGISTERS.binary_search_by(|row| row.name.get().cmp(name));
-        found.ok().map(|position| Self(position as u8))
+        index!(INDEX = SPECIAL_REGISTERS by name);
+        let found = INDEX.find(name, |row| Self(row as u8).row().name.bytes());
+        found.map(|row| Self(row as u8))
     }
 
     /// Every special register, in alphabetical order.

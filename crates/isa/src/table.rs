@@ -10,6 +10,7 @@ use std::ops::Deref;
 
 use crate::directive::{Availability, Ending, Keyword, Place};
 use crate::effect::{Control, Direction, Fence, MbarrierAction, Memory, Queue, Step, Threads};
+use crate::index::{Index, index};
 use crate::target::FeatureSet;
 use crate::{Family, Opcode, Role, Target, Type, TypeClass, Version};
 
@@ -48,6 +49,11 @@ impl Text {
     pub fn get(self) -> &'static str {
         &TEXT[self.0 as usize..][..usize::from(self.1)]
     }
+
+    pub const fn bytes(self) -> &'static [u8] {
+        let rest = TEXT.as_bytes().split_at(self.0 as usize).1;
+        rest.split_at(self.1 as usize).0
+    }
 }
 
 /// A modifier that the table knows.
@@ -63,31 +69,7 @@ pub(crate) struct WordRow {
     pub ignored: bool,
 }
 
-const WORD_SLOT_COUNT: usize = (2 * WORDS.len()).next_power_of_two();
-
-/// A hash table of each word's number plus 1, since every new shape looks up its modifiers.
-static WORD_SLOTS: [u16; WORD_SLOT_COUNT] = {
-    let (mut slots, mut number) = ([0; WORD_SLOT_COUNT], 0);
-    while number < WORDS.len() {
-        let Text(start, length) = WORDS[number].text;
-        let rest = TEXT.as_bytes().split_at(start as usize).1;
-        let mut slot = word_slot(rest.split_at(length as usize).0);
-        while slots[slot] != 0 {
-            slot = (slot + 1) % WORD_SLOT_COUNT;
-        }
-        number += 1;
-        slots[slot] = number as u16;
-    }
-    slots
-};
-
-const fn word_slot(mut spelling: &[u8]) -> usize {
-    let mut hash = 0u32;
-    while let [byte, rest @ ..] = spelling {
-        (hash, spelling) = (hash.wrapping_mul(33) ^ *byte as u32, rest);
-    }
-    (hash.wrapping_mul(0x9E37_79B9) >> 16) as usize % WORD_SLOT_COUNT
-}
+index!(WORD_INDEX = WORDS by text);
 
 impl Word {
     pub fn all() -> impl Iterator<Item = Self> + Clone {
@@ -95,14 +77,8 @@ impl Word {
     }
 
     pub fn find(modifier: &str) -> Option<Self> {
-        let mut slot = word_slot(modifier.as_bytes());
-        loop {
-            let word = Self(WORD_SLOTS[slot].checked_sub(1)?);
-            if word.text() == modifier {
-                return Some(word);
-            }
-            slot = (slot + 1) % WORD_SLOT_COUNT;
-        }
+        let found = WORD_INDEX.find(modifier, |row| Self(row).row().text.bytes());
+        found.map(Self)
     }
 
     pub fn row(self) -> &'static WordRow {

@@ -1,14 +1,18 @@
 //! Instructions.
 
+use super::variable::Storage;
 use super::{Function, Item, Location, Name, Operand, Scope};
 use ptx_isa_table::{Decoded, Form, Modifier, Opcode, OperandShape, Role};
 use ptx_tree_syntax::{Annotate, Field, Kind, Node};
+use smallvec::SmallVec;
 
 /// What all statements of one shape have in common.
 #[derive(Default)]
 pub(crate) struct ShapeFacts {
     instruction: Option<InstructionFacts>,
     pub(super) declares_percent_symbol: bool,
+    /// Of a variable declaration.
+    pub(super) storage: Option<Storage>,
     pub(super) mentions: std::sync::OnceLock<Box<[super::Mention]>>,
 }
 
@@ -16,7 +20,7 @@ struct InstructionFacts {
     mnemonic: String,
     decoded: Decoded,
     /// As node indices.
-    operands: Vec<u32>,
+    operands: SmallVec<[u32; 4]>,
     guarded: bool,
 }
 
@@ -34,6 +38,7 @@ impl Annotate for Decoder {
         }
         ShapeFacts {
             declares_percent_symbol: declares_percent_symbol(node),
+            storage: (node.kind() == Kind::VariableDeclaration).then(|| Storage::of(node)),
             ..ShapeFacts::default()
         }
     }
@@ -59,20 +64,21 @@ fn declares_percent_symbol(node: Node<'_>) -> bool {
 impl InstructionFacts {
     fn of(node: Node<'_>) -> Self {
         let mut mnemonic = String::with_capacity(32);
-        let (mut operands, mut shapes) = (Vec::with_capacity(4), Vec::with_capacity(4));
+        let (mut operands, mut shapes) = (SmallVec::new(), SmallVec::<[_; 8]>::new());
         let mut guarded = false;
         for part in node.named_children() {
             match part.field() {
                 Field::Guard => guarded = true,
-                Field::Opcode | Field::Modifier => {
-                    // Blanks may precede a modifier's `::`.
-                    mnemonic.extend(part.text().split_ascii_whitespace());
-                }
+                Field::Opcode | Field::Modifier => mnemonic.push_str(part.text()),
                 _ => {
                     operands.push(part.index());
                     shapes.push(operand_shape(part));
                 }
             }
+        }
+        // Blanks may precede a modifier's `::`.
+        if mnemonic.contains(':') {
+            mnemonic.retain(|it| !it.is_ascii_whitespace());
         }
         let decoded = Decoded::from_mnemonic(&mnemonic, &shapes);
         Self {

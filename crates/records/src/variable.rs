@@ -75,7 +75,8 @@ impl<'m> Variables<'m> {
 
     /// The variables that it declares.
     pub fn iter(self) -> impl Iterator<Item = Variable<'m>> + Clone {
-        let storage = Storage::of(self.syntax());
+        let known = self.0.module.tree.note(self.0.index).storage;
+        let storage = known.unwrap_or_else(|| Storage::of(self.syntax()));
         let declarators = self.syntax().children_in(Field::Declarator);
         declarators.map(move |node| Variable {
             item: self.0,
@@ -95,8 +96,12 @@ pub(super) struct Storage {
 }
 
 impl Storage {
-    fn of(node: Node<'_>) -> Self {
-        let text = |field| node.child(field).map(Node::text);
+    pub(super) fn of(node: Node<'_>) -> Self {
+        let text = |field| {
+            before_names(node)
+                .find(|it| it.field() == field)
+                .map(Node::text)
+        };
         Self {
             node: node.index(),
             space: text(Field::Space).and_then(StateSpace::from_modifier),

@@ -12,7 +12,7 @@ use crate::table::{Slot, Word};
 use crate::{Decoded, Modifier, ModifierKind, Opcode, Type};
 
 pub(crate) fn problems(decoded: &Decoded) -> Vec<Problem> {
-    let Some(found) = &decoded.nearest else {
+    let Some(found) = decoded.nearest() else {
         return vec![unknown_opcode(decoded)];
     };
     if found.mnemonic_fits {

@@ -73,7 +73,7 @@ impl Checker {
             mnemonic: decoded.mnemonic(),
             operands: Vec::new(),
         };
-        if let Some(found) = decoded.nearest.as_ref().filter(|found| found.mnemonic_fits) {
+        if let Some(found) = decoded.nearest().filter(|found| found.mnemonic_fits) {
             checker.expect_operands(decoded, found);
         }
         checker

@@ -2,7 +2,7 @@
 
 use super::FileType;
 use anyhow::{Context, anyhow, ensure};
-use memmap2::Mmap;
+use memmap2::{Mmap, MmapMut};
 use ptx_tree::syntax::MAX_TEXT_BYTES;
 use std::collections::HashSet;
 use std::fs::File;
@@ -10,7 +10,9 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
-const MAPPED_BYTES: u64 = 1 << 20;
+/// From this size on, a page fault for every 4 kB takes longer than the reading.
+const LARGE_BYTES: u64 = 512 << 10;
+const HUGE_PAGE_BYTES: usize = 2 << 20;
 
 pub enum InputFile {
     StandardInput,
@@ -106,6 +108,8 @@ impl InputFile {
 pub enum Bytes {
     Read(Vec<u8>),
     Mapped(Mmap),
+    /// Whole huge pages, and how much of them is filled.
+    Paged(MmapMut, usize),
 }
 
 impl std::ops::Deref for Bytes {
@@ -115,22 +119,31 @@ impl std::ops::Deref for Bytes {
         match self {
             Self::Read(bytes) => bytes,
             Self::Mapped(bytes) => bytes,
+            Self::Paged(pages, length) => &pages[..*length],
         }
     }
 }
 
 /// Maps a shared library, of which PTX is a small part, and reads anything else.
 fn read_file(path: &Path) -> anyhow::Result<Bytes> {
-    let file = File::open(path)?;
+    let mut file = File::open(path)?;
     let length = file.metadata()?.len();
+    if !(LARGE_BYTES..=MAX_TEXT_BYTES as u64).contains(&length) {
+        return read_within_limit(file, length);
+    }
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    if (MAPPED_BYTES..=MAX_TEXT_BYTES as u64).contains(&length)
-        && name.split('.').any(|part| part == "so")
-    {
+    if name.split('.').any(|part| part == "so") {
         // SAFETY: the loader maps libraries too, so they are replaced and never rewritten.
         return Ok(Bytes::Mapped(unsafe { Mmap::map(&file) }?));
     }
-    read_within_limit(file, length)
+    let length = length as usize;
+    let mut pages = MmapMut::map_anon(length.next_multiple_of(HUGE_PAGE_BYTES))?;
+    // It is only advice.
+    #[cfg(target_os = "linux")]
+    let _ = pages.advise(memmap2::Advice::HugePage);
+    file.read_exact(&mut pages[..length])?;
+    ensure!(file.read(&mut [0])? == 0, "it grew while it was read");
+    Ok(Bytes::Paged(pages, length))
 }
 
 fn read_within_limit(reader: impl Read, expected: u64) -> anyhow::Result<Bytes> {

@@ -27,7 +27,7 @@ pub use tally::Tally;
 
 use ptx_isa_table::effect::{Direction, Memory};
 use ptx_isa_table::{Access, Family, StateSpace};
-use ptx_tree_records::{ByShape, Function, Instruction, Module, Variable, Variables};
+use ptx_tree_records::{ByShape, Function, Instruction, Item, Module, Variable, Variables};
 use ptx_tree_syntax::Kind;
 use serde::Serialize;
 use std::cell::LazyCell;
@@ -118,7 +118,7 @@ impl<'m> ShapeFacts<'m> {
 /// Works out [`Stats`], and keeps what the functions of one module have in common.
 pub struct Counter<'m> {
     facts: ByShape<ShapeFacts<'m>>,
-    /// For each shape whose instructions are alike; all 0 between functions.
+    /// For each shape whose statements are alike. Those of instructions are 0 between functions.
     counts: ByShape<Option<u64>>,
     shared: SharedMemory<'m>,
 }
@@ -135,7 +135,10 @@ impl<'m> Counter<'m> {
 
     /// The figures of one of them.
     pub fn stats(&mut self, function: Function<'m>) -> Stats<'m> {
-        self.stats_of(function, function.instructions())
+        match function.body() {
+            Some(body) => self.count(function, body.items()),
+            None => self.count(function, std::iter::empty()),
+        }
     }
 
     /// As [`Counter::stats`], counting only these of its instructions.
@@ -144,16 +147,29 @@ impl<'m> Counter<'m> {
         function: Function<'m>,
         instructions: impl Iterator<Item = Instruction<'m>>,
     ) -> Stats<'m> {
+        self.count(function, instructions.map(Item::from))
+    }
+
+    fn count(
+        &mut self,
+        function: Function<'m>,
+        items: impl Iterator<Item = Item<'m>>,
+    ) -> Stats<'m> {
         let (mut firsts, mut shapes) = (Vec::new(), Vec::new());
-        for instruction in instructions {
-            let uncounted = || instruction.width_is_fixed().then_some(0);
-            match self.counts.get(instruction, uncounted) {
+        for item in items {
+            let instruction = || Instruction::of(item);
+            let uncounted = || {
+                instruction()
+                    .is_none_or(Instruction::width_is_fixed)
+                    .then_some(0)
+            };
+            match self.counts.get(item, uncounted) {
                 Some(count @ 0) => {
                     *count = 1;
-                    firsts.push(instruction);
+                    firsts.extend(instruction());
                 }
                 Some(count) => *count += 1,
-                None => shapes.push((ShapeFacts::of(instruction), 1)),
+                None => shapes.extend(instruction().map(|it| (ShapeFacts::of(it), 1))),
             }
         }
         shapes.extend(firsts.into_iter().map(|first| {

@@ -87,12 +87,16 @@ pub fn records<'m>(
     let target = (!options.counts_only).then(|| module.header().target());
     let mut records = Vec::new();
     for &function in functions.iter().filter(|it| it.body().is_some()) {
-        let counted = match (options.only, matches.remove(&Some(function))) {
+        let matches = match (options.only, matches.remove(&Some(function))) {
             (None, _) => None,
             (_, None) => continue,
             (_, matches) => matches,
         };
-        let counted = || match &counted {
+        let stats = match &matches {
+            Some(matches) => counter.stats_of(function, matches.iter().copied()),
+            None => counter.stats(function),
+        };
+        let counted = || match &matches {
             Some(matches) => Either::Left(matches.iter().copied()),
             None => Either::Right(function.instructions()),
         };
@@ -101,7 +105,7 @@ pub fn records<'m>(
             function: function.name(),
             kind: function.kind(),
             line: locator.position(function.span().start).line,
-            stats: counter.stats_of(function, counted()),
+            stats,
             live_registers: None,
             live_registers_line: None,
             live_registers_source: None,
