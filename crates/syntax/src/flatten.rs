@@ -3,6 +3,7 @@
 use super::shape::{Annotate, Shape};
 use super::{Budget, Kind, MAX_NESTING, SyntaxError, SyntaxErrorKind, Tree, parse_within};
 use crate::Span;
+use std::borrow::Cow;
 use std::ops::Range;
 use tree_sitter::{Node, Parser, TreeCursor};
 
@@ -19,12 +20,15 @@ pub(super) fn flatten<A: Annotate>(
     budget: &mut Budget,
 ) -> bool {
     let mut text = &text[range.clone()];
+    // Tree-sitter skips a byte order mark at the start of what it is given. U+FFFD is as long.
+    let after_mark = text.strip_prefix('\u{FEFF}').filter(|_| range.start > 0);
+    let given = after_mark.map_or(Cow::from(text), |rest| format!("\u{FFFD}{rest}").into());
     let mut given_up = false;
-    let parsed = parse_within(parser, text.as_bytes(), budget).unwrap_or_else(|reached| {
+    let parsed = parse_within(parser, given.as_bytes(), budget).unwrap_or_else(|reached| {
         text = &text[..text.floor_char_boundary(reached + READ_PAST_REPORT)];
         given_up = true;
         parser
-            .parse(text, None)
+            .parse(&given[..text.len()], None)
             .expect("a parse without a callback is never cancelled")
     });
     let mut flattener = Flattener {

@@ -19,6 +19,18 @@ fn generated_and_damaged_text_has_stock_syntax() {
 }
 
 #[test]
+fn a_piece_that_is_parsed_again_reads_as_within_the_whole() {
+    for text in [
+        ".file 1 \"a\" b.c\n.global .u32 a;\n",
+        ".address_size 6x\n// a comment;\n.target a\n.entry k() { }\n",
+        ".address_size 6x\n// a comment;\n.global .texref a;\n.entry k() { }\n",
+        ".global .u32 a;\n\u{FEFF}.global .u32 b;\n",
+    ] {
+        assert_same_syntax(&mut Parser::new(), text);
+    }
+}
+
+#[test]
 fn compiler_output_is_read_as_stock_reads_it() {
     let (mut rng, mut parser) = (seeded(), Parser::new());
     for path in ptx_files(repository().join("test/fixtures/generated")) {
