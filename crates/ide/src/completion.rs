@@ -108,17 +108,12 @@ pub(super) fn at<'m>(
             .iter()
             .for_each(|axis| offer(axis, CompletionKind::Name, &String::new));
     } else if first_word.is_none() && !in_guard {
-        for name in Opcode::ALL
-            .iter()
-            .filter(|&&opcode| opcode != Opcode::Unknown)
-            .map(|opcode| opcode.name())
-        {
-            let summary = || {
-                isa::explain(name)
-                    .map_or("", |all| all.forms[0].summary)
-                    .to_owned()
-            };
-            offer(name, CompletionKind::Opcode, &summary);
+        for opcode in Opcode::ALL {
+            if let Some(form) = opcode.forms().first() {
+                offer(opcode.name(), CompletionKind::Opcode, &|| {
+                    form.summary().to_owned()
+                });
+            }
         }
     } else {
         for declaration in visible.filter(|declaration| !in_guard || is_predicate(*declaration)) {

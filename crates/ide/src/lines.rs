@@ -56,8 +56,13 @@ impl Lines {
 
     /// The line and column of `offset`.
     pub fn position(&self, offset: u32) -> (u32, u32) {
-        let rope = &self.0;
-        let character = rope.byte_to_char((offset as usize).min(rope.len_bytes()));
+        let (rope, offset) = (&self.0, offset.min(self.len()) as usize);
+        // Each conversion searches the rope, and in ASCII a byte is a column.
+        if rope.len_chars() == rope.len_bytes() {
+            let line = rope.byte_to_line(offset);
+            return (line as u32, (offset - rope.line_to_byte(line)) as u32);
+        }
+        let character = rope.byte_to_char(offset);
         let line = rope.char_to_line(character);
         let column =
             rope.char_to_utf16_cu(character) - rope.char_to_utf16_cu(rope.line_to_char(line));

@@ -1,5 +1,6 @@
 //! Help with the word or the statement at the cursor.
 
+use super::content::Content;
 use super::rpc::{Answer, Failure, Parameters, answer};
 use super::{Client, Workspace, convert};
 use crate::{Completion, CompletionKind, Hint, HintKind, Signature};
@@ -9,9 +10,18 @@ use ptx_tree_records::short_name;
 /// A longer demangled name stands in the text without its parameters and template arguments.
 const LONGEST_INLAID_NAME: usize = 80;
 
-pub(super) fn hover(workspace: &mut Workspace, client: &Client, request: &Parameters) -> Answer {
-    let content = &mut workspace.file(request)?.content;
+/// The file and the offset that a request is about.
+fn place<'w>(
+    workspace: &'w mut Workspace,
+    request: &Parameters,
+) -> Result<(&'w mut dyn Content, u32), Failure> {
+    let content = &mut *workspace.file(request)?.content;
     let cursor = convert::cursor(content.lines(), request)?;
+    Ok((content, cursor))
+}
+
+pub(super) fn hover(workspace: &mut Workspace, client: &Client, request: &Parameters) -> Answer {
+    let (content, cursor) = place(workspace, request)?;
     answer(content.hover(cursor).map(|hover| lsp::Hover {
         contents: client.hover_text(hover.markdown).into(),
         range: Some(convert::range(content.lines(), hover.span)),
@@ -23,8 +33,7 @@ pub(super) fn completion(
     client: &Client,
     request: &Parameters,
 ) -> Answer {
-    let content = &mut workspace.file(request)?.content;
-    let cursor = convert::cursor(content.lines(), request)?;
+    let (content, cursor) = place(workspace, request)?;
     let found = content.completions(cursor).ok_or(Failure::Silent)?;
     let replaced = convert::range(content.lines(), found.span);
     let item = |choice: Completion| lsp::CompletionItem {
@@ -52,8 +61,7 @@ pub(super) fn signature_help(
     client: &Client,
     request: &Parameters,
 ) -> Answer {
-    let content = &mut workspace.file(request)?.content;
-    let cursor = convert::cursor(content.lines(), request)?;
+    let (content, cursor) = place(workspace, request)?;
     let found = content.signatures(cursor).ok_or(Failure::Silent)?;
     let current = |signature: &Signature| Some(lsp::ActiveParameter::Int(signature.current as u32));
     let describe = |signature: &Signature| {

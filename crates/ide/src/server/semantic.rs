@@ -47,6 +47,23 @@ fn is_name(class: TokenClass) -> bool {
     )
 }
 
+fn width(text: &str) -> u32 {
+    text.chars().map(char::len_utf16).sum::<usize>() as u32
+}
+
+/// The lines that end in `gap`, and the columns after the last.
+fn distance(gap: &str) -> (u32, u32) {
+    let (mut lines, mut columns, mut previous) = (0, 0, ' ');
+    for character in gap.chars() {
+        match (std::mem::replace(&mut previous, character), character) {
+            ('\r', '\n') => {}
+            (_, '\r' | '\n') => (lines, columns) = (lines + 1, 0),
+            _ => columns += character.len_utf16() as u32,
+        }
+    }
+    (lines, columns)
+}
+
 #[derive(serde::Serialize)]
 struct Tokens {
     data: Vec<u32>,
@@ -59,7 +76,6 @@ pub(super) fn tokens(workspace: &mut Workspace, client: &Client, request: &Param
         convert::span(&snapshot.lines, range)
     });
     let text = snapshot.module.text();
-    let width = |text: &str| text.encode_utf16().count() as u32;
     let mut data = Vec::new();
     let mut previous = 0;
     let words = crate::classify(&snapshot.module, within);
@@ -69,16 +85,8 @@ pub(super) fn tokens(workspace: &mut Workspace, client: &Client, request: &Param
         // Not every client takes a token of several lines.
         for line in text[span.range()].split(['\r', '\n']) {
             if !line.is_empty() {
-                let gap = &text[previous..start];
-                let lines_down = gap.matches(['\r', '\n']).count() - gap.matches("\r\n").count();
-                let columns_on = width(gap.rsplit(['\r', '\n']).next().unwrap_or_default());
-                data.extend([
-                    lines_down as u32,
-                    columns_on,
-                    width(line),
-                    token_type,
-                    modifiers,
-                ]);
+                let (lines_down, columns_on) = distance(&text[previous..start]);
+                data.extend([lines_down, columns_on, width(line), token_type, modifiers]);
                 previous = start;
             }
             start += line.len() + 1;

@@ -5,7 +5,6 @@ use super::{Client, Workspace, convert};
 use crate::{Fold, Lines, OutlineEntry, OutlineKind};
 use gen_lsp_types as lsp;
 use ptx_tree_tools::Indent;
-use serde_json::{Value, json};
 
 pub(super) fn symbols(workspace: &mut Workspace, client: &Client, request: &Parameters) -> Answer {
     let (uri, snapshot) = (request.uri()?, workspace.document(request)?.snapshot());
@@ -13,17 +12,16 @@ pub(super) fn symbols(workspace: &mut Workspace, client: &Client, request: &Para
     if client.symbol_trees {
         return answer(symbol_trees(client, lines, &outline));
     }
-    let flat = |entry: &OutlineEntry<'_>| {
+    let flat = |entry: &OutlineEntry<'_>, container: Option<&str>| {
         let location = convert::location(uri, lines, entry.span);
-        json!({"name": entry.name, "kind": kind(client, entry), "location": location})
+        let (name, container) = (entry.name.into(), container.map(Into::into));
+        let base = lsp::BaseSymbolInformation::new(name, kind(client, entry), None, container);
+        lsp::SymbolInformation::new(None, location, base)
     };
-    let mut list: Vec<Value> = Vec::new();
+    let mut list = Vec::new();
     for entry in &outline {
-        list.push(flat(entry));
-        for mut child in entry.children.iter().map(flat) {
-            child["containerName"] = entry.name.into();
-            list.push(child);
-        }
+        list.push(flat(entry, None));
+        list.extend(entry.children.iter().map(|it| flat(it, Some(entry.name))));
     }
     answer(list)
 }
