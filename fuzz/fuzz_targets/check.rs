@@ -1,24 +1,22 @@
-//! Findings lie in the text, and text that does not parse has one.
+//! The findings in text that parses lie in that text. `repair` has the text that does not.
 #![no_main]
 
-use ptx_tree::{Module, Source, check};
+use libfuzzer_sys::Corpus;
+use ptx_fuzz::{assert_placed, choices, parse};
+use ptx_tree::{Source, check};
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let text = Source::decode(bytes).text;
-    let module = Module::parse(&*text);
-    let findings = check::check(&module, &check::Options::default());
-    assert!(module.errors().is_empty() || !findings.is_empty());
-    for finding in findings {
-        let others = [
-            finding.fix.map(|fix| fix.span),
-            finding.related.map(|related| related.span),
-        ];
-        for span in others.into_iter().flatten().chain([finding.span]) {
-            assert!(
-                text.get(span.range()).is_some(),
-                "{}: {span:?}",
-                finding.code
-            );
-        }
+ptx_fuzz::mutate_ptx!(damage_one_in: 64);
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| -> Corpus {
+    let module = parse(Source::decode(bytes).text);
+    if !module.errors().is_empty() {
+        return Corpus::Reject;
     }
+    let target = ["sm_75", "sm_90a"].get(choices(bytes).usize(..6));
+    let options = check::Options {
+        target: target.map(|name| name.parse().unwrap()),
+        ..check::Options::default()
+    };
+    assert_placed(&check::check(&module, &options), module.text());
+    Corpus::Keep
 });

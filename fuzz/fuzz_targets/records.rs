@@ -1,49 +1,41 @@
-//! Every record can be read, printed and serialised, and every editor question answered.
+//! Every record can be read, printed and serialised, and every question about a module answered.
 #![no_main]
 
-use ptx_tree::ide::{self, Document, Reach};
+use ptx_fuzz::{any_offset, choices, parse};
+use ptx_tree::ide::{self, Reach};
 use ptx_tree::{Module, Source, Span};
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let text = Source::decode(bytes).text;
-    let module = Module::parse(&*text);
-    serde_json::to_string(&module).unwrap();
-    module.to_string();
+ptx_fuzz::mutate_ptx!(damage_one_in: 16);
+
+fn read_instructions(module: &Module<'_>) {
     for instruction in module.instructions() {
-        assert_eq!(instruction.text(), &text[instruction.span().range()]);
-        let registers = instruction.reads().chain(instruction.writes());
-        assert!(
-            registers
-                .into_iter()
-                .all(|name| instruction.span().cover(name.span()) == instruction.span())
-        );
+        let span = instruction.span();
+        assert_eq!(instruction.text(), &module.text()[span.range()]);
+        let mut registers = instruction.reads().chain(instruction.writes());
+        assert!(registers.all(|name| span.cover(name.span()) == span));
         instruction
             .location()
             .map(|location| (location.chain().count(), location.function_name()));
     }
-    for function in module.functions() {
-        let _ = ptx_tree::extract(&module, [function]);
-    }
+}
 
-    let offset = text.floor_char_boundary(text.len() * 2 / 3) as u32;
-    ide::occurrences(&module, offset, Reach::Module);
-    let _ = ide::rename(&module, offset, "renamed");
-    ide::outline(&module);
-    ide::folds(&module);
-    ide::classify(
-        &module,
-        Span {
-            start: 0,
-            end: u32::MAX,
-        },
-    )
-    .count();
-    let mut document = Document::new(text.to_string());
-    document.edit(Span::at(offset), " ");
-    for offset in [offset / 2, offset] {
-        let offset = text.floor_char_boundary(offset as usize) as u32;
-        document.hover(offset);
-        document.definition(offset);
-        document.completions(offset);
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let (module, mut choices) = (parse(Source::decode(bytes).text), choices(bytes));
+    let (offset, whole) = (
+        any_offset(module.text(), &mut choices),
+        Span::from(0..module.text().len()),
+    );
+    match choices.u8(..9) {
+        0 => drop(serde_json::to_vec(&module).unwrap()),
+        1 => drop(module.to_string()),
+        2 => read_instructions(&module),
+        3 => module
+            .functions()
+            .for_each(|it| drop(ptx_tree::extract(&module, [it]))),
+        4 => drop(ide::occurrences(&module, offset, Reach::Module)),
+        5 => drop(ide::rename(&module, offset, "renamed")),
+        6 => drop((ide::outline(&module), ide::folds(&module))),
+        7 => ide::hints(&module, whole).for_each(drop),
+        _ => ide::classify(&module, whole).for_each(drop),
     }
 });
