@@ -1,5 +1,6 @@
 //! Markdown tables, and the verdict on each target.
 
+use crate::job::Job;
 use crate::measure::{Outcome, Run, Sample};
 
 pub const MEGABYTE: f64 = 1e6;
@@ -278,6 +279,12 @@ pub fn table(
         let cells: Vec<_> = row.iter().map(|cell| cell.replace('|', "\\|")).collect();
         println!("| {} |", cells.join(" | "));
     }
+}
+
+/// A table with a column for each job, after the `first` ones.
+pub fn table_of_jobs(first: &[&str], jobs: &[Job], rows: impl IntoIterator<Item = Vec<String>>) {
+    let names = jobs.iter().map(|job| &*job.name);
+    table(first.iter().copied().chain(names), rows);
 }
 
 /// A row for each run, with its speed by `metric` against `reference`.

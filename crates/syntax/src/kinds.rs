@@ -227,6 +227,22 @@ impl Kind {
         )
     }
 
+    /// Whether the node belongs to the grammar's `expression` supertype: a constant.
+    pub fn is_expression(self) -> bool {
+        use Kind::*;
+        matches!(
+            self,
+            Integer
+                | Float
+                | WarpSize
+                | ParenthesizedExpression
+                | UnaryExpression
+                | CastExpression
+                | BinaryExpression
+                | ConditionalExpression
+        )
+    }
+
     /// Whether the node may stand between any two tokens.
     pub fn is_trivia(self) -> bool {
         matches!(
@@ -281,11 +297,11 @@ mod tests {
     fn the_enums_follow_the_grammar() {
         let types: Vec<serde_json::Value> =
             serde_json::from_str(tree_sitter_ptx::NODE_TYPES).unwrap();
-        let statement = types
-            .iter()
-            .find(|node| node["type"] == "statement")
-            .unwrap();
-        let statements = statement["subtypes"].as_array().unwrap();
+        let is_a = |supertype: &str, name: &str| {
+            let node = types.iter().find(|node| node["type"] == supertype).unwrap();
+            let subtypes = node["subtypes"].as_array().unwrap();
+            subtypes.iter().any(|subtype| subtype["type"] == name)
+        };
         for node in types
             .iter()
             .filter(|n| n["named"] == true && n["subtypes"].is_null())
@@ -293,11 +309,8 @@ mod tests {
             let name = node["type"].as_str().unwrap();
             let kind = Kind::from_name(name);
             assert_eq!(kind.name(), name);
-            assert_eq!(
-                kind.is_statement(),
-                statements.iter().any(|s| s["type"] == name),
-                "{name}"
-            );
+            assert_eq!(kind.is_statement(), is_a("statement", name), "{name}");
+            assert_eq!(kind.is_expression(), is_a("expression", name), "{name}");
             for field in node["fields"]
                 .as_object()
                 .into_iter()

@@ -22,7 +22,7 @@ type Verdict<N> = Option<Arc<Shape<N>>>;
 pub struct ShapeCache<A: Annotate> {
     /// What is done with each new shape.
     pub annotator: A,
-    /// Whether to use rayon's threads for text that has many shapes.
+    /// Whether to use rayon's threads for text that has many unusual shapes.
     pub parallel: bool,
     /// Most texts need none.
     pub(super) parser: Option<tree_sitter::Parser>,

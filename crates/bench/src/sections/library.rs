@@ -61,12 +61,7 @@ pub fn in_process(setup: &Setup, report: &mut Report) -> Result<()> {
         );
         rows.push(row);
     }
-    report::table(
-        ["Input", "Size"]
-            .into_iter()
-            .chain(jobs.iter().map(|job| &*job.name)),
-        rows,
-    );
+    report::table_of_jobs(&["Input", "Size"], &jobs, rows);
     typed_and_rebuilt(setup, report)
 }
 
@@ -101,12 +96,7 @@ fn typed_and_rebuilt(setup: &Setup, report: &mut Report) -> Result<()> {
         }
         rows.push(row);
     }
-    report::table(
-        ["Input"]
-            .into_iter()
-            .chain(jobs.iter().map(|job| &*job.name)),
-        rows,
-    );
+    report::table_of_jobs(&["Input"], &jobs, rows);
     Ok(())
 }
 

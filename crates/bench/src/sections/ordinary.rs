@@ -70,16 +70,16 @@ pub fn untuned(setup: &Setup, report: &mut Report) -> Result<()> {
     for (name, speeds) in folders {
         kinds.push((format!("The folder `{name}`"), Vec::from_iter(speeds), 2.0));
     }
-    let names = Vec::from_iter(commands[..3].iter().map(|job| &*job.name));
+    let ours = &commands[..3];
     let rows = kinds.iter().map(|(kind, inputs, target)| {
-        let cells = names.iter().enumerate().map(|(job, name)| {
+        let cells = ours.iter().enumerate().map(|(job, Job { name, .. })| {
             let speeds = Vec::from_iter(inputs.iter().map(|speeds| speeds[job]));
             sum_up(&format!("{kind}: {name}"), speeds, *target, report)
         });
         let first = [kind.clone(), inputs.len().to_string()];
         first.into_iter().chain(cells).collect()
     });
-    report::table([&["Input", "Count"], &names[..]].concat(), rows);
+    report::table_of_jobs(&["Input", "Count"], ours, rows);
     Ok(())
 }
 

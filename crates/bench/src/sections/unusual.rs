@@ -81,11 +81,6 @@ pub fn against_peers(
         row.resize(1 + jobs.len(), "takes no folder".into());
         rows.push(row);
     }
-    report::table(
-        ["Input"]
-            .into_iter()
-            .chain(jobs.iter().map(|job| &*job.name)),
-        rows,
-    );
+    report::table_of_jobs(&["Input"], &jobs, rows);
     Ok(())
 }

@@ -231,17 +231,6 @@ fn supertypes(node: &NodeFacts, parent: Option<&NodeFacts>) -> Flags {
         }
         _ => false,
     };
-    let is_constant = matches!(
-        node.kind,
-        Integer
-            | Float
-            | WarpSize
-            | ParenthesizedExpression
-            | UnaryExpression
-            | CastExpression
-            | BinaryExpression
-            | ConditionalExpression
-    );
     let takes_expression = match parent_kind {
         Declarator | Mask | FieldInitializer => node.field == Field::Value,
         // Debug data has negative numbers and offsets of its own.
@@ -264,7 +253,10 @@ fn supertypes(node: &NodeFacts, parent: Option<&NodeFacts>) -> Flags {
         node.kind.is_statement() && matches!(parent_kind, Module | Block | SectionBody),
     );
     flags.set(Flags::OPERAND, is_operand);
-    flags.set(Flags::EXPRESSION, is_constant && takes_expression);
+    flags.set(
+        Flags::EXPRESSION,
+        node.kind.is_expression() && takes_expression,
+    );
     flags.set(
         Flags::DEBUG_DATA,
         matches!(parent_kind, DataDirective | LocDirective),

@@ -99,14 +99,7 @@ impl Skeleton {
                 return self.fixed = mix(self.fixed, ty.map_or(node.text().into(), width_word));
             }
             _ if node.field() == Field::Offset => PartKind::Offset,
-            Integer
-            | Float
-            | WarpSize
-            | ParenthesizedExpression
-            | UnaryExpression
-            | CastExpression
-            | BinaryExpression
-            | ConditionalExpression => PartKind::Constant,
+            kind if kind.is_expression() => PartKind::Constant,
             String | IntegerRun | Error => PartKind::Text,
             Token if node.text() == "+" => return,
             _ if node.is_leaf() => return self.fixed = mix_text(self.fixed, node),
