@@ -66,9 +66,10 @@ pub(crate) fn gather<'m>(module: &'m Module<'m>, options: &Options, findings: &m
         (Code::InvalidDeclaration, None) => item_at(finding.span).map(Cause::Declaration),
         (_, related) => item_at(related.as_ref()?.span).map(Cause::Declaration),
     };
+    // Text that the parser skipped may hold many statements.
     let statement = |it: &Finding| {
         item_at(it.span)
-            .filter(|_| it.severity == Severity::Error)
+            .filter(|item| it.severity == Severity::Error && item.kind() != Kind::Error)
             .map(Cause::Statement)
     };
     // A misspelt word needs a fix in each place, but a name may be misspelt where it is declared.
