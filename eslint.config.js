@@ -1,8 +1,8 @@
 import js from '@eslint/js';
 
 const dsl = [
-  'alias', 'choice', 'field', 'grammar', 'optional', 'prec', 'repeat', 'repeat1', 'reserved',
-  'seq', 'token',
+  'alias', 'blank', 'choice', 'field', 'grammar', 'optional', 'prec', 'repeat', 'repeat1',
+  'reserved', 'seq', 'token',
 ];
 
 export default [

@@ -37,11 +37,20 @@ const SPECIAL_REGISTERS = [
 // Lists of at least this many integers lex as one token, so that tables stay cheap.
 const INTEGER_RUN_LENGTH = 16;
 
-// How many dots and colons _next_statement passes: about 20 lines. A bound keeps lexing linear.
-const NEXT_STATEMENT_REACH = 48;
+// What a recovery token runs on through: about 20 lines. Each of those tokens starts with one of
+// the marks counted here, which keeps lexing linear in any text.
+const SOME_LINES = /([^.:;@$(]*[.:;@$(]){0,64}[^.:;@$(]*/;
+
+// Directives that open a statement and are never modifiers.
+const STATEMENT_OPENERS = [
+  '.version', '.target', '.address_size', '.entry', '.func', '.pragma', '.file', '.loc', '.section',
+];
 
 // An identifier that is not an operand of inline assembly, such as $0.
 const FIRST_WORD = /([a-zA-Z]|_[\w$]|\$\d*[a-zA-Z_$])[\w$]*/;
+
+const STATE_SPACE = /\.(reg|const|global|local|param|shared|tex)/;
+const DATA_WIDTH = /\.(b8|b16|b32|b64|byte|4byte|quad)/;
 
 export default grammar({
   name: 'ptx',
@@ -54,16 +63,24 @@ export default grammar({
 
   // These end a half-typed statement instead of joining it. See "Recovery" below.
   reserved: {
-    global: $ => [...statementOpeners($), $._next_statement],
-    data: $ => [...statementOpeners($), $._data_width],
+    global: $ => [...STATEMENT_OPENERS, $._next_statement],
+    data: $ => [...STATEMENT_OPENERS, $.linkage, $._next_data],
+    bracketed: $ => [...STATEMENT_OPENERS, $._next_statement, $._next_declaration_or_exit],
   },
 
   supertypes: $ => [$.statement, $.operand, $.expression],
 
-  inline: $ => [$._name, $._symbol, $._label_name, $._literal, $._modifier, $._qualifier],
+  // Most of the time goes into making nodes, hidden ones included. Tree-sitter itself drops a
+  // hidden rule around one symbol, if it has no field and nothing else can follow that symbol.
+  inline: $ => [
+    $._name, $._bracketed_name, $._symbol, $._label_name, $._literal, $._qualifier,
+    $._base_and_offset, $._element, $._position,
+  ],
 
   rules: {
-    module: $ => statements($),
+    module: $ => repeat($._item),
+
+    _item: $ => choice($.statement, $._resumption),
 
     statement: $ => choice(
       $.instruction,
@@ -88,7 +105,9 @@ export default grammar({
       $.metadata_section,
     ),
 
-    block: $ => seq('{', statements($), '}'),
+    block: $ => seq($._open_block, repeatInBatches(8, $._item), '}'),
+
+    _open_block: _ => choice(token(prec(1, '{')), '{'),
 
     // Module directives
 
@@ -108,10 +127,17 @@ export default grammar({
 
     // Functions
 
+    // Rules of their own, since tree-sitter supplies a missing token only at the end of a rule.
+    _entry_keyword: _ => field('kind', '.entry'),
+
+    _function_name: $ => field('name', alias(
+      choice($._first_word, $.identifier, $.register, $.asm_operand), $.identifier,
+    )),
+
     function: $ => seq(optional(field('linkage', $.linkage)), choice($._entry, $._func)),
 
     _entry: $ => seq(
-      field('kind', '.entry'),
+      $._entry_keyword,
       $._function_name,
       optional(field('parameters', $.parameter_list)),
       repeat(choice($.function_directive, $.pragma_directive)),
@@ -126,11 +152,6 @@ export default grammar({
       optional(field('parameters', $.parameter_list)),
       repeat($.function_directive),
       optional(choice(field('body', $.block), ';')),
-    )),
-
-    // Tree-sitter supplies a missing token only at the end of a rule.
-    _function_name: $ => field('name', alias(
-      choice($._first_word, $.register, $.asm_operand), $.identifier,
     )),
 
     function_directive: $ => seq(
@@ -164,20 +185,18 @@ export default grammar({
 
     _storage: $ => seq(
       repeat($._qualifier),
-      field('space', $.state_space),
+      field('space', $._space),
       optional(field('bank', $.dimension)),
       repeat($._qualifier),
       optional(field('vector', $.vector_size)),
       field('type', $.type),
     ),
 
+    _space: $ => choice(alias($._declared_space, $.state_space), $.state_space),
+
     _qualifier: $ => choice($.alignment, $.attribute_list),
 
-    linkage: $ => choice($._linkage_only, $._linkage_or_modifier),
-
-    _linkage_only: _ => /\.(extern|visible|common)/,
-
-    _linkage_or_modifier: _ => /\.weak/,
+    linkage: _ => token(prec(1, /\.(extern|visible|common|weak)/)),
 
     alignment: $ => seq('.align', field('value', $._literal)),
 
@@ -252,27 +271,36 @@ export default grammar({
 
     // Instructions
 
+    // Only the commonest forms are spelt out, to save nodes. With more of them, tree-sitter runs
+    // out of steps when it analyses a query, and no longer refuses impossible patterns.
     instruction: $ => seq(
-      optional(field('guard', $.guard)),
       choice(
         seq(
-          field('opcode', alias($._first_word, $.opcode)),
-          repeat($._modifier),
-          commaSep(field('operand', $.operand)),
+          choice(seq(opcode($, $._first_word), atMost(2, modifier($))), $._long_head),
+          optional(seq(
+            field('operand', $.operand), repeatUnrolled(3, seq(',', field('operand', $.operand))),
+          )),
         ),
         seq(
-          field('opcode', alias($._bra, $.opcode)),
-          repeat($._modifier),
-          commaSep(field('target', $.operand)),
+          choice(opcode($, $._bra), $._bra_head),
+          optional(choice(field('target', $.operand), $._targets)),
         ),
-        seq(field('opcode', alias($._call, $.opcode)), repeat($._modifier), $._call_operands),
+        seq(choice(opcode($, $._call), $._call_head), $._call_operands),
       ),
       ';',
     ),
 
-    _modifier: $ => field('modifier', choice(
+    _long_head: $ => seq(head($, $._first_word, 3), repeatUnrolled(3, modifier($))),
+
+    _bra_head: $ => seq(head($, $._bra, 1), repeat(modifier($))),
+
+    _call_head: $ => seq(head($, $._call, 1), repeat(modifier($))),
+
+    _targets: $ => seq(field('target', $.operand), repeat1(seq(',', field('target', $.operand)))),
+
+    _modifier: $ => choice(
       $.type, $.state_space, $.modifier, alias($._constant_bank, $.state_space),
-    )),
+    ),
 
     _call_operands: $ => seq(
       optional(seq(field('results', $.argument_list), ',')),
@@ -325,13 +353,18 @@ export default grammar({
       field('right', choice($._name, $.sink)),
     ),
 
-    vector: $ => seq('{', commaSep1($._vector_element), '}'),
+    vector: $ => seq('{', $._element, repeatInBatches(4, seq(',', $._element)), '}'),
 
-    _vector_element: $ => choice($._scalar, $.sink, $.component, $.negation),
+    _element: $ => choice($.register, $._other_element),
+
+    _other_element: $ => choice(
+      reserved('bracketed', $.identifier), $.special_register, $.asm_operand, $.escaped_register,
+      $.offset_expression, $.expression, $.sink, $.component, $.negation,
+    ),
 
     address: $ => seq(
       '[',
-      choice(field('base', $._name), $._base_and_offset, field('offset', $.expression)),
+      choice(field('base', $._bracketed_name), $._base_and_offset, field('offset', $.expression)),
       ']',
       optional(field('modifier', alias('.unified', $.modifier))),
     ),
@@ -340,7 +373,7 @@ export default grammar({
     handle_address: $ => seq(
       '[',
       field('base', $._name),
-      repeat1(seq(',', field('argument', choice($._vector_element, $.vector)))),
+      repeat1(seq(',', field('argument', choice($._element, $.vector)))),
       ']',
     ),
 
@@ -419,7 +452,7 @@ export default grammar({
     ),
 
     // LLVM has written .b84,255 for .b8 4,255.
-    _data_width: _ => token(prec(1, /\.(b8|b16|b32|b64|byte|4byte|quad)/)),
+    _data_width: _ => token(prec(2, DATA_WIDTH)),
 
     _datum: $ => choice(
       $.integer,
@@ -483,6 +516,11 @@ export default grammar({
       $.identifier, $.register, $.special_register, $.asm_operand, $.escaped_register,
     ),
 
+    _bracketed_name: $ => choice(
+      reserved('bracketed', $.identifier),
+      $.register, $.special_register, $.asm_operand, $.escaped_register,
+    ),
+
     _symbol: $ => choice(
       $.identifier, alias($.register, $.identifier), alias($.asm_operand, $.identifier),
     ),
@@ -493,26 +531,61 @@ export default grammar({
 
     _literal: $ => choice($.integer, $.warp_size),
 
-    // Recovery. Line ends mean nothing in PTX, so a half-typed statement would take the next
-    // opcode for an operand. Where a name may stand, _next_statement matches the start of a
-    // statement instead, and fails. It runs on for some lines, so that going back to the last
-    // statement boundary costs less than skipping it. There, tokens of precedence 1 outrank it.
-    _next_statement: _ => token(seq(
-      choice(/[a-z]\w*\.[\w.:]+[ \t]+[\w%$\x5b{(]/, /bra[ \t]+\$/, /@[!%\w]/, seq(FIRST_WORD, ':')),
-      new RegExp(`([^.:]*[.:]){0,${NEXT_STATEMENT_REACH}}[^.:]*`),
+    // Recovery. Line ends mean nothing in PTX, so a half-typed statement would take the start of
+    // the next for its own rest. These tokens match that start instead, and fail. They run on for
+    // some lines, so that going back to the last statement boundary costs less than skipping them.
+    // At a boundary, tokens with a precedence cut them short.
+
+    // Text that is never sound where a name may stand.
+    _next_statement: _ => token(choice(
+      seq(
+        choice(
+          /[a-z]\w*\.([\w.:]+[ \t]+[\w%$\x5b{(]|\w+[.:])/,
+          /bra[ \t]+\$/,
+          /call[ \t]+\(/,
+          '@',
+          seq(FIRST_WORD, ':'),
+          /\{\s*(\/\/[^\n]*\n\s*)?\.(reg|param)/,
+        ),
+        SOME_LINES,
+      ),
+      directiveRunningOn(/\.(extern|visible|common)/),
     )),
 
-    // Never matches. Tree-sitter resumes at a statement boundary on the first tokens, and lexes
-    // them afresh. It lexes the last ones inside an error only if some state takes them all.
+    // These could end an instruction, so they count only in brackets and inside an error. The
+    // start of a parameter must not match.
+    _next_declaration_or_exit: _ => token(seq(
+      choice(
+        /(ret|exit);/,
+        /\.weak[ \t]+\./,
+        seq(
+          STATE_SPACE,
+          /([ \t]+(\.\w+|\d+)){1,4}[ \t]+[a-zA-Z_%$][\w$]*/,
+          choice(/(\[\d*\])*[ \t]*[;=]/, '<', /,[ \t]*[\w%]/),
+        ),
+      ),
+      SOME_LINES,
+    )),
+
+    _next_data: _ => token(directiveRunningOn(DATA_WIDTH)),
+
+    // Never matches. Tree-sitter resumes at a statement boundary on these tokens, and lexes them
+    // afresh.
     _resumption: $ => seq(
-      alias(choice($._next_statement, $.identifier, $.modifier), ';'),
-      $._nothing,
       alias(choice(
-        $._next_statement, $.register, $.special_register, $.escaped_register, $.asm_operand,
-        $.sink, $.warp_size, $.float, $.type, $.state_space, $.vector_size, $.selector,
-        $._data_width, '.align', '.address_size', '%', 'generic', 'function_name', 'inlined_at',
+        $._next_statement, $._next_declaration_or_exit, $._next_data, $.identifier, $.modifier,
       ), ';'),
+      $._nothing,
+      $._token_in_error,
     ),
+
+    // Inside an error, tree-sitter lexes tokens that overlap only if some state takes them all.
+    _token_in_error: $ => alias(choice(
+      $._next_statement, $._next_declaration_or_exit, $.register, $.special_register,
+      $.escaped_register, $.asm_operand, $.sink, $.warp_size, $.float, $.type, $.state_space,
+      $.vector_size, $.selector, $._data_width,
+      '{', '.align', '.address_size', '%', 'generic', 'function_name', 'inlined_at',
+    ), ';'),
 
     _nothing: _ => /[^\s\S]/,
 
@@ -532,7 +605,7 @@ export default grammar({
 
     identifier: _ => /[a-zA-Z][\w$]*|[_$][\w$]+/,
 
-    // The first word of a statement. No _next_statement is lexed where these may stand.
+    // The first word of a statement.
     _bra: _ => token(prec(1, /bra/)),
 
     _call: _ => token(prec(1, /call/)),
@@ -564,7 +637,9 @@ export default grammar({
       /\.(pred|texref|samplerref|surfref)/,
     )),
 
-    state_space: _ => /\.(reg|const|global|local|param|shared|tex)(::\w+)?/,
+    state_space: _ => token(seq(STATE_SPACE, /(::\w+)?/)),
+
+    _declared_space: _ => token(prec(1, seq(STATE_SPACE, /(::\w+)?/))),
 
     // PTX 1.5 to 2.1: ld.const[2].u32
     _constant_bank: _ => /\.const\[\d+\]/,
@@ -573,7 +648,8 @@ export default grammar({
 
     selector: _ => /\.([xyzwrgba]+|[bh][0-7]+)/,
 
-    modifier: _ => /\.\w+([ \t]*::\w+|:\w+)*/,
+    // The precedence keeps _declared_space from cutting .local_maxnreg short.
+    modifier: _ => token(seq('.', prec(1, /\w+/), /([ \t]*::\w+|:\w+)*/)),
 
     // PTX strings have no escapes.
     string: _ => /"[^"]*"/,
@@ -589,26 +665,85 @@ export default grammar({
 });
 
 /**
- * What the module and every block hold.
+ * `word` as an instruction's opcode. Inside an error a word keeps its most frequent alias, which
+ * must be this one; an inlined rule would count only once.
  *
  * @param {GrammarSymbols<string>} $
- * @returns {RepeatRule}
+ * @param {Rule} word
+ * @returns {FieldRule}
  */
-function statements($) {
-  return repeat(choice($.statement, $._resumption));
+function opcode($, word) {
+  return field('opcode', alias(word, $.opcode));
 }
 
 /**
- * The directives that open a statement and are never modifiers.
+ * One modifier of an instruction.
  *
  * @param {GrammarSymbols<string>} $
- * @returns {RuleOrLiteral[]}
+ * @returns {FieldRule}
  */
-function statementOpeners($) {
-  return [
-    '.version', '.target', '.address_size', '.entry', '.func', '.pragma', '.file', '.loc',
-    '.section', $._linkage_only,
-  ];
+function modifier($) {
+  return field('modifier', $._modifier);
+}
+
+/**
+ * An opcode after a guard or before `count` modifiers. A rule for an opcode alone would let
+ * tree-sitter supply a missing one before any stray operand.
+ *
+ * @param {GrammarSymbols<string>} $
+ * @param {Rule} word
+ * @param {number} count
+ * @returns {ChoiceRule}
+ */
+function head($, word, count) {
+  return choice(
+    seq(field('guard', $.guard), opcode($, word)),
+    seq(opcode($, word), ...Array(count).fill(modifier($))),
+  );
+}
+
+/**
+ * Up to `count` of `rule`, and `rest` after the last of a full count.
+ *
+ * @param {number} count
+ * @param {RuleOrLiteral} rule
+ * @param {Rule} rest
+ * @returns {Rule}
+ */
+function atMost(count, rule, rest = blank()) {
+  return count === 0 ? rest : optional(seq(rule, atMost(count - 1, rule, rest)));
+}
+
+/**
+ * `repeat` for lists that are mostly short: the first `count` items need no hidden node.
+ *
+ * @param {number} count
+ * @param {RuleOrLiteral} rule
+ * @returns {Rule}
+ */
+function repeatUnrolled(count, rule) {
+  return atMost(count, rule, repeat(rule));
+}
+
+/**
+ * `repeat` for lists that are often long: each `size` items share their hidden nodes.
+ *
+ * @param {number} size
+ * @param {RuleOrLiteral} rule
+ * @returns {SeqRule}
+ */
+function repeatInBatches(size, rule) {
+  return seq(repeat(seq(...Array(size).fill(rule))), atMost(size - 1, rule));
+}
+
+/**
+ * A recovery token for `directive`, which a longer modifier outranks.
+ *
+ * @param {RegExp} directive
+ * @returns {SeqRule}
+ */
+function directiveRunningOn(directive) {
+  return seq(directive, optional(seq(/\s+[^\s:]/, SOME_LINES)));
 }
 
 /**

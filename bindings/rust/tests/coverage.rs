@@ -5,11 +5,7 @@ use std::path::Path;
 
 use tree_sitter::{Node, Query, QueryCursor, StreamingIterator, Tree};
 
-use crate::support::{nodes, parse, ptx_files, repository, shared};
-
-fn compile(source: &str) -> Query {
-    Query::new(&tree_sitter_ptx::LANGUAGE.into(), source).unwrap()
-}
+use crate::support::{compile, nodes, parse, ptx_files, repository, shared};
 
 /// The ids of the nodes that `query` captures under a name that `is_wanted`.
 fn captured(

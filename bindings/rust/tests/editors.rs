@@ -5,9 +5,8 @@ use std::collections::HashMap;
 use std::fs;
 
 use regex::{Captures, Regex};
-use tree_sitter::Query;
 
-use crate::support::repository;
+use crate::support::{compile, repository};
 
 const CUDA_INJECTIONS: &str = "editors/cuda/injections.scm";
 
@@ -64,10 +63,6 @@ fn capture_names(editor: &str) -> HashMap<String, String> {
         .unwrap();
     rows.filter_map(|row| Some((row.first()?.to_string(), row.get(column)?.to_string())))
         .collect()
-}
-
-fn compile(source: &str) -> Query {
-    Query::new(&tree_sitter_ptx::LANGUAGE.into(), source).unwrap_or_else(|e| panic!("{e}"))
 }
 
 /// Rewrites a query in `editor`'s capture names.

@@ -2,6 +2,7 @@
 
 mod coverage;
 mod editors;
+mod impossible_patterns;
 mod recovery;
 mod support;
 mod whole_files;

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use tree_sitter::{Node, Tree};
 
-use crate::support::{nodes, parse, ptx_files, repository, shared};
+use crate::support::{nodes, parse, parser, ptx_files, repository, shared};
 
 /// Larger files would only slow each trial down.
 const LARGEST_FILE: usize = 20_000;
@@ -124,7 +124,7 @@ fn a_deleted_token_seldom_spoils_another_statement() {
         Damage::DeleteToken,
         100,
     );
-    assert_at_most(spread, [2.0, 1.0, 0.2]);
+    assert_at_most(spread, [1.0, 0.3, 0.0]);
 }
 
 #[test]
@@ -134,7 +134,7 @@ fn a_half_typed_statement_seldom_spoils_another() {
         Damage::Truncate,
         100,
     );
-    assert_at_most(spread, [15.0, 4.5, 1.0]);
+    assert_at_most(spread, [4.5, 0.5, 0.0]);
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn a_half_typed_statement_seldom_spoils_another() {
 fn a_deleted_token_seldom_spoils_another_statement_of_the_corpus() {
     assert_at_most(
         spread(&shared("corpus"), Damage::DeleteToken, 15),
-        [5.0, 0.4, 0.1],
+        [2.0, 0.2, 0.05],
     );
 }
 
@@ -151,6 +151,36 @@ fn a_deleted_token_seldom_spoils_another_statement_of_the_corpus() {
 fn a_half_typed_statement_seldom_spoils_another_of_the_corpus() {
     assert_at_most(
         spread(&shared("corpus"), Damage::Truncate, 15),
-        [14.0, 1.2, 0.4],
+        [5.5, 0.2, 0.05],
     );
+}
+
+/// How many pieces of `text` the parser asks for, those that it reads again included.
+fn reads(text: &str) -> usize {
+    let mut count = 0;
+    let mut read = |offset: usize, _| {
+        count += 1;
+        let rest = text.as_bytes().get(offset..).unwrap_or_default();
+        &rest[..rest.len().min(16)]
+    };
+    parser().parse_with_options(&mut read, None, None).unwrap();
+    count
+}
+
+#[test]
+fn recovery_reads_no_more_than_a_multiple_of_the_text() {
+    for damaged in [
+        "a b, c.d e ",
+        "a b, @p ",
+        "a b, bra $L ",
+        "a b, call (",
+        "a b, c: ",
+        "a b, {.reg ",
+        "a [ret;",
+        "a [.reg .b32 x;",
+        ".b8 ",
+    ] {
+        let [short, long] = [500, 2000].map(|count| reads(&damaged.repeat(count)));
+        assert!(long < 6 * short, "{damaged}: {short} reads, then {long}");
+    }
 }

@@ -1,14 +1,22 @@
 use std::path::{Path, PathBuf};
 
-use tree_sitter::{Node, Parser, Tree};
+use tree_sitter::{Node, Parser, Query, Tree};
 use walkdir::WalkDir;
 
-pub fn parse(text: &[u8]) -> Tree {
+pub fn parser() -> Parser {
     let mut parser = Parser::new();
     parser
         .set_language(&tree_sitter_ptx::LANGUAGE.into())
         .unwrap();
-    parser.parse(text, None).unwrap()
+    parser
+}
+
+pub fn parse(text: &[u8]) -> Tree {
+    parser().parse(text, None).unwrap()
+}
+
+pub fn compile(source: &str) -> Query {
+    Query::new(&tree_sitter_ptx::LANGUAGE.into(), source).unwrap_or_else(|error| panic!("{error}"))
 }
 
 /// Every node of the tree, parents first.

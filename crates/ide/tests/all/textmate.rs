@@ -61,18 +61,18 @@ impl Sources {
     /// A token of `grammar.json` as one group that captures nothing.
     fn token(&self, rule: &Value) -> String {
         let text = |key: &str| rule[key].as_str().unwrap();
+        let joined = |separator| {
+            let members = rule["members"].as_array().unwrap().iter();
+            let parts = Vec::from_iter(members.map(|it| self.token(it)));
+            format!("(?:{})", parts.join(separator))
+        };
         match rule["type"].as_str() {
             Some("STRING") => one_of([text("value")].into_iter()),
             Some("PATTERN") => format!("(?:{})", text("value").replace('(', "(?:")),
             Some("SYMBOL") => self.token(&self.rules[text("name")]),
             Some("TOKEN" | "PREC") => self.token(&rule["content"]),
-            Some("CHOICE") => {
-                let members = rule["members"].as_array().unwrap().iter();
-                format!(
-                    "(?:{})",
-                    Vec::from_iter(members.map(|it| self.token(it))).join("|")
-                )
-            }
+            Some("CHOICE") => joined("|"),
+            Some("SEQ") => joined(""),
             _ => panic!("no token: {rule}"),
         }
     }
