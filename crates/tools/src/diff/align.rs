@@ -76,7 +76,8 @@ enum Likeness {
 impl<'a, 'm> Alignment<'a, 'm> {
     pub(super) fn of(old: &'a Listing<'m>, new: &'a Listing<'m>) -> Self {
         let mut alignment = Self::unpaired(old, new);
-        if let Some(pairs) = alignment.around_one_run(&alignment.whole()) {
+        let simple = alignment.around_one_run(&alignment.whole());
+        if let Some(pairs) = simple.or_else(|| alignment.around_replacements()) {
             alignment.pairs = pairs;
             return alignment;
         }
@@ -207,6 +208,21 @@ impl<'a, 'm> Alignment<'a, 'm> {
         let mut places = (length - suffix..=prefix).rev().take(PLACES);
         let place = places.find(|&place| self.agree(around(place)) == length)?;
         Some(around(place).collect())
+    }
+
+    /// If lines have only been replaced where they stand, as a new constant or modifier does, pairs
+    /// the rest, and their names. No alignment is longer if no removed line is like an added one.
+    fn around_replacements(&mut self) -> Option<Vec<Pair>> {
+        let (old, new) = (&self.old.lines, &self.new.lines);
+        if old.len() != new.len() {
+            return None;
+        }
+        let (kept, replaced): (Vec<_>, Vec<_>) = (0..old.len())
+            .map(|line| (line, line))
+            .partition(|&(line, _)| old[line].skeleton == new[line].skeleton);
+        let removed = HashSet::from_iter(replaced.iter().map(|&(line, _)| old[line].skeleton));
+        let has_moved = (replaced.iter()).any(|&(_, line)| removed.contains(&new[line].skeleton));
+        (!has_moved && self.agree(kept.iter().copied()) == kept.len()).then_some(kept)
     }
 
     /// How many of the first pairs are equal under one renaming, which is kept if all are.

@@ -2,7 +2,7 @@
 
 use super::census::{Census, census};
 use super::hunks::{self, Version};
-use super::listing::Lister;
+use super::listing::{Lister, Listing};
 use super::pairing::Pairing;
 use super::{Difference, Line, Side, Subject, spelling};
 use foldhash::HashMap;
@@ -96,13 +96,21 @@ impl<'m> Comparison<'m> {
         }
     }
 
+    fn hunks(&self, was: &Listing<'m>, now: &Listing<'m>) -> Vec<Vec<Line<'m>>> {
+        let version = |lister: &Lister<'m>, listing| Version {
+            module: lister.module,
+            listing,
+        };
+        hunks::of_code(
+            version(&self.old, was),
+            version(&self.new, now),
+            self.options,
+        )
+    }
+
     fn module_scope(&mut self) -> Option<Difference<'m>> {
         let (was, now) = (self.old.module_scope(), self.new.module_scope());
-        let (was, now) = (
-            Version(self.old.module, &was),
-            Version(self.new.module, &now),
-        );
-        let hunks = hunks::of_code(was, now, self.options);
+        let hunks = self.hunks(&was, &now);
         (!hunks.is_empty()).then(|| Difference {
             hunks,
             ..Difference::of_module(Side::Both)
@@ -114,11 +122,7 @@ impl<'m> Comparison<'m> {
             return None;
         }
         let (was, now) = (self.old.function(old), self.new.function(new));
-        let (was, now) = (
-            Version(self.old.module, &was),
-            Version(self.new.module, &now),
-        );
-        let hunks = hunks::of_code(was, now, self.options);
+        let hunks = self.hunks(&was, &now);
         let is_retyped = || {
             hunks
                 .iter()
@@ -128,7 +132,7 @@ impl<'m> Comparison<'m> {
         if hunks.is_empty() {
             return None;
         }
-        let same_flow = was.1.has_flow_of(now.1) && !is_retyped();
+        let same_flow = was.has_flow_of(&now) && !is_retyped();
         let [old_places, new_places] = &mut self.census_places;
         let (was, now) = (census(old, old_places), census(new, new_places));
         let total = |census: &Census<'_>| census.iter().map(|(_, count)| count).sum();

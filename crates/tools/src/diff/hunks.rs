@@ -37,12 +37,15 @@ pub(super) fn hunks<'m>(
 
 /// A listing, with the module that has its text.
 #[derive(Clone, Copy)]
-pub(super) struct Version<'a, 'm>(pub &'m Module<'m>, pub &'a Listing<'m>);
+pub(super) struct Version<'a, 'm> {
+    pub module: &'m Module<'m>,
+    pub listing: &'a Listing<'m>,
+}
 
 impl<'m> Version<'_, 'm> {
     fn line(self, side: Side, index: usize) -> Line<'m> {
-        let line = self.1.lines[index];
-        let statement = self.0.item(line.item).node();
+        let line = self.listing.lines[index];
+        let statement = self.module.item(line.item).node();
         let node = statement.at(line.node);
         let results = statement.child(Field::Results).filter(|_| line.node != 0);
         let text = match node.kind() {
@@ -58,17 +61,17 @@ impl<'m> Version<'_, 'm> {
             }),
             _ => node.span(),
         };
-        Line::new(side, self.0.item(line.item), span, text)
+        Line::new(side, self.module.item(line.item), span, text)
     }
 
     /// The spelling of each local, where it first stands.
     fn spellings(self) -> Vec<&'m str> {
-        let mut spellings = vec![""; self.1.locals.len()];
-        for slot in (0..self.1.lines.len())
+        let mut spellings = vec![""; self.listing.locals.len()];
+        for slot in (0..self.listing.lines.len())
             .rev()
-            .flat_map(|line| self.1.slots(line))
+            .flat_map(|line| self.listing.slots(line))
         {
-            spellings[slot.local as usize] = &self.0.text()[slot.span.range()];
+            spellings[slot.local as usize] = &self.module.text()[slot.span.range()];
         }
         spellings
     }
@@ -80,24 +83,26 @@ pub(super) fn of_code<'m>(
     new: Version<'_, 'm>,
     options: Options,
 ) -> Vec<Vec<Line<'m>>> {
-    let alignment = Alignment::of(old.1, new.1);
+    let alignment = Alignment::of(old.listing, new.listing);
     let mut spellings = None;
     let changed = |gap: &Gap| {
-        let added = HashSet::from_iter(gap.new.clone().map(|line| new.1.lines[line].skeleton));
+        let added =
+            HashSet::from_iter(gap.new.clone().map(|line| new.listing.lines[line].skeleton));
         let removed = gap.old.clone().map(|index| {
             let mut line = old.line(Side::Old, index);
             // Only names differ, and renumbering can make them look the same.
-            if added.contains(&old.1.lines[index].skeleton) {
+            if added.contains(&old.listing.lines[index].skeleton) {
                 let spellings = spellings.get_or_insert_with(|| new.spellings());
                 let mut seen = HashSet::default();
                 let slots = old
-                    .1
+                    .listing
                     .slots(index)
                     .iter()
                     .filter(|slot| seen.insert(slot.local));
                 let renamed = slots.filter_map(|slot| {
                     let now = spellings[alignment.partner(slot.local)? as usize];
-                    Some((&old.0.text()[slot.span.range()], now)).filter(|(was, now)| was != now)
+                    Some((&old.module.text()[slot.span.range()], now))
+                        .filter(|(was, now)| was != now)
                 });
                 line.renamed = renamed.collect();
             }
@@ -106,7 +111,12 @@ pub(super) fn of_code<'m>(
         let added = gap.new.clone().map(|index| new.line(Side::New, index));
         removed.chain(added).collect()
     };
-    let mut all = retyped(old.1, new.1, &alignment, options.ignore_respelling);
+    let mut all = retyped(
+        old.listing,
+        new.listing,
+        &alignment,
+        options.ignore_respelling,
+    );
     all.append(&mut hunks(&alignment, options.context, changed, |index| {
         new.line(Side::Both, index)
     }));

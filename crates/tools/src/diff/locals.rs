@@ -57,6 +57,7 @@ pub(super) fn locals(names: &Names<'_>, extent: Span) -> Vec<Option<Local>> {
 }
 
 /// Whether `item` declares registers and says nothing more, so that their uses tell all.
+#[inline]
 pub(super) fn is_plain_registers(item: Item<'_>) -> bool {
     let first = || Variables::from_item(item).iter().next();
     item.kind() == Kind::VariableDeclaration

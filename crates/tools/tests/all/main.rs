@@ -1,5 +1,6 @@
 //! The tests of the tools, as one program.
 
+mod diff;
 mod find;
 mod gates;
 mod rewrite;
