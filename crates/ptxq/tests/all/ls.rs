@@ -4,12 +4,12 @@ use serde_json::{Value, json};
 const MODULE: &str = ".version 8.0\n.target sm_80\n\
     .extern .func missing();\n\
     .func _Z5laterv();\n\
-    .func twin();\n\
+    .func same();\n\
     .extern .shared .align 16 .b8 dynamic[];\n\
     .extern .global .u32 elsewhere;\n\
     .const .v2.f32 table[3];\n\
     .func _Z5laterv() {}\n\
-    .alias twin, _Z5laterv;\n\
+    .alias same, _Z5laterv;\n\
     .visible .entry k(.param .u8 a, .param .align 8 .b8 b[12], .param .u16 c) .maxntid 64, 2 {}\n";
 
 fn keys(records: &Value, keys: &[&str]) -> Value {
@@ -32,7 +32,7 @@ fn each_name_is_listed_once_at_its_definition() {
         ),
         json!([
             ["func", "missing", null, 3, true],
-            ["func", "twin", null, 5, false],
+            ["func", "same", null, 5, false],
             ["variable", "dynamic", null, 6, false],
             ["variable", "elsewhere", null, 7, true],
             ["variable", "table", null, 8, false],
