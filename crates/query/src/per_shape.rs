@@ -7,6 +7,7 @@ use crate::meaning::NoMeaning;
 use crate::pattern::Pattern;
 use crate::{Match, Meaning, source_order};
 use ptx_tree_syntax::Span;
+use smallvec::SmallVec;
 
 #[derive(Default)]
 pub(crate) struct ShapeMatches {
@@ -20,7 +21,7 @@ pub(crate) struct ShapeMatch {
     /// As it is in the shape's sample.
     pub sample: Match,
     /// Of each capture, or else of the node that it started from: the index in its statement.
-    nodes: Box<[u32]>,
+    nodes: SmallVec<[u32; 4]>,
     /// The pattern's predicates whose answers differ between statements.
     open_predicates: Box<[usize]>,
 }

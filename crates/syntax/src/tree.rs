@@ -125,6 +125,11 @@ impl<N> Tree<N> {
         self.shapes.len()
     }
 
+    /// The number of nodes in all shapes.
+    pub fn shape_node_count(&self) -> usize {
+        self.shapes.iter().map(|shape| shape.nodes.len()).sum()
+    }
+
     /// The note of an item's shape.
     #[inline]
     pub fn note(&self, item: u32) -> &N {

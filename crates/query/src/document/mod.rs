@@ -87,6 +87,8 @@ impl<'a> Document<'a> {
         };
         let stretches = damage::parse_stretches(text, &mut document.tree);
         let mut known = vec![REPLACED; document.tree.shape_count()];
+        document.shapes.reserve(known.len());
+        document.nodes.reserve(document.tree.shape_node_count());
         for stretch in &stretches {
             document.add_items(stretch.items.start, &mut known);
             document

@@ -2,7 +2,9 @@
 
 use super::OUTSIDE;
 use ptx_tree_syntax::{Field, Kind, Node, Span, language};
+use smallvec::SmallVec;
 use std::cell::OnceCell;
+use std::sync::OnceLock;
 use tree_sitter::{Query, QueryCursor, StreamingIterator};
 
 /// Tree-sitter's number for an `ERROR` node.
@@ -81,8 +83,11 @@ impl NodeFacts {
     }
 
     fn of_kind(kind: Kind) -> Self {
+        // Tree-sitter compares the name with every symbol's, which is too slow for each file.
+        static SYMBOLS: [OnceLock<u16>; Kind::Token as usize] = [const { OnceLock::new() }; _];
         let is_named = !matches!(kind, Kind::OpenBrace | Kind::CloseBrace);
-        Self::new(kind, language().id_for_node_kind(kind.name(), is_named))
+        let symbol = || language().id_for_node_kind(kind.name(), is_named);
+        Self::new(kind, *SYMBOLS[kind as usize].get_or_init(symbol))
     }
 
     fn with(mut self, flags: Flags) -> Self {
@@ -178,7 +183,7 @@ fn salvage_supertypes(
 
 /// Fills in what the nodes from `first` on owe to their places.
 fn relate(nodes: &mut [NodeFacts], first: usize) {
-    let mut siblings = Vec::new();
+    let mut siblings = SmallVec::new();
     relate_siblings(nodes, first..nodes.len(), OUTSIDE, &mut siblings);
     for node in first..nodes.len() {
         let end = node + nodes[node].size as usize;
@@ -195,7 +200,7 @@ fn relate_siblings(
     nodes: &mut [NodeFacts],
     range: std::ops::Range<usize>,
     parent: u32,
-    siblings: &mut Vec<usize>,
+    siblings: &mut SmallVec<[usize; 16]>,
 ) {
     let next =
         |&node: &usize| Some(node + nodes[node].size as usize).filter(|&next| next < range.end);

@@ -1,8 +1,11 @@
 //! Counts by key.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use serde::Serialize;
 use std::hash::Hash;
+
+/// Room for this many spares most tallies any regrowing.
+const USUAL_KEYS: usize = 56;
 
 /// Counts by key, the greatest first. It serialises as a map.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,7 +28,8 @@ impl<K> Tally<K> {
 
 impl<K: Hash + Ord> FromIterator<(K, u64)> for Tally<K> {
     fn from_iter<I: IntoIterator<Item = (K, u64)>>(counts: I) -> Self {
-        let mut sums = HashMap::<K, u64>::default();
+        let counts = counts.into_iter();
+        let mut sums = HashMap::<K, u64>::with_capacity(counts.size_hint().0.min(USUAL_KEYS));
         for (key, count) in counts {
             let sum = sums.entry(key).or_default();
             *sum = sum.saturating_add(count);
