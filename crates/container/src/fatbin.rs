@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::cubin::Image;
 use super::payload::{Codec, Compressed, Group, Payload};
-use super::{Error, Found, MAX_DECOMPRESSED, cubin};
+use super::{Error, Found, MAX_DECOMPRESSED, MOST_EXPANSION, cubin};
 
 pub(super) const MAGIC: [u8; 4] = 0xBA55_ED50_u32.to_le_bytes();
 
@@ -136,13 +136,12 @@ impl<'a> Entry<'a> {
     /// A library may hold any amount of code, so only what it declares beyond any that code
     /// compresses to counts against the limit. One module that is past it is refused by itself.
     fn unusual_expansion(&self) -> u64 {
-        const USUAL_EXPANSION: u64 = 256;
         match self.payload() {
             Payload::Compressed(Compressed {
                 data,
                 declared: declared @ ..=MAX_DECOMPRESSED,
                 ..
-            }) => declared.saturating_sub(data.len() as u64 * USUAL_EXPANSION),
+            }) => declared.saturating_sub(data.len() as u64 * MOST_EXPANSION),
             _ => 0,
         }
     }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use super::cubin::MachineCode;
 use super::format::Format;
 use super::payload::{Copier, Payload};
-use super::{Code, Container, Error, MAX_DECOMPRESSED, MAX_DEPTH, Member, Unread, text, unread};
+use super::{Code, Container, Error, MAX_DEPTH, Member, Unread, text, unread};
 
 /// Every module's name repeats its archive member's, so an endless one is cut.
 const MAX_FILE_NAME: usize = 255;
@@ -57,7 +57,7 @@ pub(super) struct Found<'a> {
 }
 
 impl<'a> Found<'a> {
-    pub(super) fn new(archs: &[String]) -> Self {
+    pub(super) fn new(archs: &[String], allowance: u64) -> Self {
         Self {
             archs: archs.to_vec(),
             place: Place {
@@ -66,7 +66,7 @@ impl<'a> Found<'a> {
             },
             file: String::new(),
             depth: 0,
-            allowance: MAX_DECOMPRESSED,
+            allowance,
             counts: BTreeMap::new(),
             members: Vec::new(),
             machine_code: Vec::new(),
@@ -140,8 +140,7 @@ impl<'a> Found<'a> {
         let mut inner = Found {
             file: self.file.clone(),
             depth: self.depth + 1,
-            allowance: self.allowance,
-            ..Found::new(&self.archs)
+            ..Found::new(&self.archs, self.allowance)
         };
         let result = format.read(&bytes, &mut inner);
         self.allowance = inner.allowance;

@@ -44,6 +44,12 @@ use payload::Payload;
 /// to: 2 GiB.
 pub const MAX_DECOMPRESSED: u64 = 2 << 30;
 
+/// Code does not compress better than this.
+const MOST_EXPANSION: u64 = 256;
+
+/// What a container of any size may expand to, beyond [`MOST_EXPANSION`] times that size.
+const ALWAYS_ALLOWED: u64 = 256 << 20;
+
 /// How deep archives may lie within archives.
 pub const MAX_DEPTH: usize = 8;
 
@@ -67,8 +73,13 @@ pub enum Error {
     #[error("the module expands to {0} bytes, past the limit of {MAX_DECOMPRESSED}")]
     TooLarge(u64),
     /// An archive, or the modules that compress as no code does, expand to more than
-    /// [`MAX_DECOMPRESSED`] bytes in all.
-    #[error("it expands past the limit of {} GiB; unpack it first", MAX_DECOMPRESSED >> 30)]
+    /// [`MAX_DECOMPRESSED`] bytes in all, or out of all proportion to the container.
+    #[error(
+        "it expands past the limit of {} GiB, or {} MiB more than {MOST_EXPANSION} times its size; \
+         unpack it first",
+        MAX_DECOMPRESSED >> 30,
+        ALWAYS_ALLOWED >> 20
+    )]
     ArchiveTooLarge,
     /// Archives lie more than [`MAX_DEPTH`] deep.
     #[error("archives lie more than {MAX_DEPTH} deep")]
@@ -105,7 +116,8 @@ impl<'a> Container<'a> {
     ///
     /// The answer is `None` when `bytes` is no container, and so is to be read as PTX text.
     pub fn open(bytes: &'a [u8], archs: &[String]) -> Result<Option<Self>, Error> {
-        let mut found = Found::new(archs);
+        let allowance = ALWAYS_ALLOWED + bytes.len() as u64 * MOST_EXPANSION;
+        let mut found = Found::new(archs, allowance.min(MAX_DECOMPRESSED));
         match Format::of(bytes) {
             Format::Text if !c_array::read(bytes, &mut found) => return Ok(None),
             Format::Text => {}

@@ -1,6 +1,6 @@
 //! Wheels, tar files and compressed files, and which files of a folder are inputs.
 
-use ptx_tree_container::{Error, FileKind, MAX_DECOMPRESSED, MAX_DEPTH, members};
+use ptx_tree_container::{Error, FileKind, MAX_DEPTH, members};
 
 use super::build::*;
 use super::{names, read, unread, whole};
@@ -79,22 +79,22 @@ fn expanding_in_vain_counts_against_the_limit() {
     let text = [module(80), vec![b' '; 1 << 20]].concat();
     let mut damaged = gzip(&text);
     *damaged.last_mut().unwrap() ^= 1;
-    // It declares all that is allowed, less one such text and a half.
-    let mut entry = ptx(80, ZSTD);
-    put(
-        &mut entry,
-        56,
-        &(MAX_DECOMPRESSED - (3 << 19)).to_le_bytes(),
-    );
-    let files: [(&str, &[u8]); 3] = [
-        ("a.fatbin", &fatbin(&[entry])),
-        ("b.ptx.gz", &damaged),
-        ("c.ptx.gz", &gzip(&text)),
-    ];
-    let outcomes = read(&tar(&files));
-    assert!(matches!(outcomes[1].1, Err(Error::DamagedHost(_))));
-    assert!(outcomes[2].1 == Err(Error::ArchiveTooLarge));
-    assert!(read(&tar(&[files[0], files[2]]))[1].1 == Ok(text));
+    // The first file declares all that is allowed, less one such text and a half.
+    let last_after = |second: &[u8]| {
+        let declaring = |size: usize| {
+            let mut entry = ptx(80, ZSTD);
+            put(&mut entry, 56, &size.to_le_bytes());
+            tar(&[
+                ("a.fatbin", &fatbin(&[entry])),
+                ("b.ptx.gz", second),
+                ("c.ptx.gz", &gzip(&text)),
+            ])
+        };
+        let allowed = (256 << 20) + 256 * declaring(0).len();
+        read(&declaring(allowed - (3 << 19))).pop().unwrap().1
+    };
+    assert!(last_after(&damaged) == Err(Error::ArchiveTooLarge));
+    assert!(last_after(&gzip(b"")) == Ok(text.clone()));
 }
 
 #[test]

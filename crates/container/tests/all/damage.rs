@@ -98,17 +98,15 @@ fn declared_sizes_are_not_believed() {
             declaring(MAX_DECOMPRESSED + 1),
             Error::TooLarge(MAX_DECOMPRESSED + 1)
         );
-        assert!(matches!(
-            declaring(MAX_DECOMPRESSED),
-            Error::DamagedCompression(_)
-        ));
+        assert_eq!(declaring(300 << 20), Error::ArchiveTooLarge);
+        assert!(matches!(declaring(200 << 20), Error::DamagedCompression(_)));
     }
 }
 
 #[test]
 fn modules_that_compress_as_no_code_does_share_one_limit() {
     let mut huge = ptx(80, ZSTD);
-    put(&mut huge, 56, &MAX_DECOMPRESSED.to_le_bytes());
+    put(&mut huge, 56, &(200_u64 << 20).to_le_bytes());
     let members = read(&fatbin(&[huge.clone(), huge, ptx(75, ZSTD)]));
     assert_eq!(members[1].1, Err(Error::ArchiveTooLarge));
     assert_eq!(members[2].1, Ok(module(75)));
