@@ -19,10 +19,20 @@ const FIRST_UNTYPED_TARGET: u16 = 100;
 /// For so many findings of a statement, the other constraints are tried.
 const MOST_ADVISED: usize = 3;
 
+/// What is wanted of each statement.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Goal {
+    /// Only what it leaves in scope.
+    Scope,
+    Findings,
+    /// Its findings too.
+    Requirements,
+}
+
 pub(super) struct Judge<'a> {
     pub assembly: &'a Assembly<'a>,
     options: Options,
-    wants_requirements: bool,
+    goal: Goal,
     parser: &'a mut Parser,
 }
 
@@ -84,7 +94,7 @@ impl<'a> Judge<'a> {
     pub fn new(
         assembly: &'a Assembly<'a>,
         options: &Options,
-        wants_requirements: bool,
+        goal: Goal,
         parser: &'a mut Parser,
     ) -> Self {
         let options = Options {
@@ -100,7 +110,7 @@ impl<'a> Judge<'a> {
         Self {
             assembly,
             options,
-            wants_requirements,
+            goal,
             parser,
         }
     }
@@ -186,7 +196,10 @@ impl<'a> Judge<'a> {
             recipe.braces = Braces::default();
             (unit, module) = self.parse(&recipe);
         }
-        let mut findings = findings_in(&unit, &module, &options);
+        let mut findings = match self.goal {
+            Goal::Scope => Vec::new(),
+            _ => findings_in(&unit, &module, &options),
+        };
         let has_type_fault = findings
             .iter()
             .any(|it| it.code == Code::Isa(IsaCode::OperandType));
@@ -243,7 +256,7 @@ impl<'a> Judge<'a> {
         }
         Outcome {
             findings: placed,
-            requirements: self.wants_requirements.then(|| self.requirements(&recipe)),
+            requirements: (self.goal == Goal::Requirements).then(|| self.requirements(&recipe)),
             exports: neighbours.exports(statement, &recipe, &unit, &module),
             end: recipe.end_of_code(),
             braces: recipe.braces,

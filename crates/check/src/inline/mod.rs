@@ -24,7 +24,7 @@ mod wording;
 use crate::finding::{Code, Finding, Severity};
 use crate::options::Options;
 use crate::requires::Requirements;
-use judge::Judge;
+use judge::{Goal, Judge};
 use neighbours::Neighbours;
 use ptx_tree_hosts::{Assembly, MappedText};
 use ptx_tree_records::{Parser, Span};
@@ -36,7 +36,7 @@ const MOST_FAULTY_STATEMENTS: usize = 1000;
 ///
 /// Without a target in `options`, only what is wrong on every target is a mistake.
 pub fn check(assembly: &Assembly<'_>, options: &Options, parser: &mut Parser) -> Vec<Finding> {
-    judge_all(Judge::new(assembly, options, false, parser)).0
+    judge_all(Judge::new(assembly, options, Goal::Findings, parser)).0
 }
 
 /// What one statement needs.
@@ -57,7 +57,12 @@ pub fn requirements(
     assembly: &Assembly<'_>,
     parser: &mut Parser,
 ) -> (Vec<StatementRequirements>, Vec<Finding>) {
-    let (mut findings, needs) = judge_all(Judge::new(assembly, &Options::default(), true, parser));
+    let (mut findings, needs) = judge_all(Judge::new(
+        assembly,
+        &Options::default(),
+        Goal::Requirements,
+        parser,
+    ));
     findings.retain(|finding| finding.severity == Severity::Error);
     (needs, findings)
 }
@@ -65,7 +70,7 @@ pub fn requirements(
 /// For each variant of one statement, the module that is judged for it, with the way back.
 /// An editor's questions about the statement can be put to that module.
 pub fn modules(assembly: &Assembly<'_>, statement: usize, parser: &mut Parser) -> Vec<MappedText> {
-    let mut judge = Judge::new(assembly, &Options::default(), false, parser);
+    let mut judge = Judge::new(assembly, &Options::default(), Goal::Scope, parser);
     let mut neighbours = Neighbours::new(assembly);
     let (earlier, own) = (
         &assembly.statements[..statement],
