@@ -38,24 +38,18 @@ impl Instructions {
         });
         let instruction = |&item| {
             let shared = Arc::clone(&shared);
-            Bound::new(document.py(), Instruction { shared, item })
+            let object = Bound::new(document.py(), Instruction { shared, item })?;
+            // An instruction is in no cycle, and the collector's visits would double a loop's time.
+            // SAFETY: the object is alive and ours, and only a tracked one is untracked.
+            unsafe {
+                if pyo3::ffi::PyObject_GC_IsTracked(object.as_ptr()) == 1 {
+                    pyo3::ffi::PyObject_GC_UnTrack(object.as_ptr().cast());
+                }
+            }
+            Ok(object)
         };
-        without_collection(document.py(), || {
-            shared.found.items.iter().map(instruction).collect()
-        })
+        shared.found.items.iter().map(instruction).collect()
     }
-}
-
-/// The collector would visit each new object several times, and none is in a cycle.
-fn without_collection<T>(py: Python<'_>, make: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
-    let collector = py.import("gc")?;
-    if !collector.call_method0("isenabled")?.is_truthy()? {
-        return make();
-    }
-    collector.call_method0("disable")?;
-    let made = make();
-    collector.call_method0("enable")?;
-    made
 }
 
 /// One instruction. Its attributes are the keys of `ptxq find --json`.
