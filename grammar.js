@@ -37,7 +37,7 @@ const SPECIAL_REGISTERS = [
 // Lists of at least this many integers lex as one token, so that tables stay cheap.
 const INTEGER_RUN_LENGTH = 16;
 
-// What a recovery token runs on through: about 20 lines. Each of those tokens starts with one of
+// What a recovery token runs on through: about 20 lines. The start of each such token holds one of
 // the marks counted here, which keeps lexing linear in any text.
 const SOME_LINES = /([^.:;@$(]*[.:;@$(]){0,64}[^.:;@$(]*/;
 
@@ -107,6 +107,7 @@ export default grammar({
 
     block: $ => seq($._open_block, repeatInBatches(8, $._item), '}'),
 
+    // The first cuts a recovery token short; the second is how an error may have lexed it.
     _open_block: _ => choice(token(prec(1, '{')), '{'),
 
     // Module directives
@@ -192,6 +193,7 @@ export default grammar({
       field('type', $.type),
     ),
 
+    // As in _open_block, the first cuts a recovery token short.
     _space: $ => choice(alias($._declared_space, $.state_space), $.state_space),
 
     _qualifier: $ => choice($.alignment, $.attribute_list),
@@ -271,8 +273,8 @@ export default grammar({
 
     // Instructions
 
-    // Only the commonest forms are spelt out, to save nodes. With more of them, tree-sitter runs
-    // out of steps when it analyses a query, and no longer refuses impossible patterns.
+    // Only the commonest forms are spelt out, to save nodes; the rest go through hidden rules. With
+    // more, tree-sitter runs out of steps as it analyses a query, and takes impossible patterns.
     instruction: $ => seq(
       choice(
         seq(
@@ -355,6 +357,7 @@ export default grammar({
 
     vector: $ => seq('{', $._element, repeatInBatches(4, seq(',', $._element)), '}'),
 
+    // A register stands apart, since it would cost a node inside _other_element.
     _element: $ => choice($.register, $._other_element),
 
     _other_element: $ => choice(
@@ -451,7 +454,7 @@ export default grammar({
       commaSep1(seq(optional($.integer_run), field('value', $._datum))),
     ),
 
-    // LLVM has written .b84,255 for .b8 4,255.
+    // It outranks a longer modifier, since LLVM has written .b84,255 for .b8 4,255.
     _data_width: _ => token(prec(2, DATA_WIDTH)),
 
     _datum: $ => choice(
