@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use ptx_isa_table::Target;
 use ptx_tree_check::{Code, Finding, Options, Severity, check, requirements};
 use ptx_tree_records::Module;
+use std::fmt::Display;
 
 pub(super) fn adds_no_error(old: &Module<'_>, new: &str, edits: &[Edit]) -> Result<(), Refusal> {
     let new = Module::parse(new);
@@ -33,6 +34,15 @@ pub(super) fn adds_no_error(old: &Module<'_>, new: &str, edits: &[Edit]) -> Resu
         }
     }
     let map = OffsetMap::new(old.text(), edits);
+    // Text with a NUL may be binary data, so `check` says nothing of its syntax.
+    let is_unexplained = new_errors.iter().all(|it| it.code == Code::Encoding);
+    if let Some(error) = new
+        .errors()
+        .get(old.errors().len())
+        .filter(|_| is_unexplained)
+    {
+        return Err(refusal(map.original(error.span.start), error));
+    }
     let mut elsewhere = Vec::new();
     for error in &new_errors {
         for offset in places(error).map(|offset| map.original(offset)) {
@@ -49,12 +59,16 @@ pub(super) fn adds_no_error(old: &Module<'_>, new: &str, edits: &[Edit]) -> Resu
         .for_each(|message| *gone.entry(message).or_default() += 1);
     for (offset, message) in elsewhere {
         let Some(left @ 1..) = gone.get_mut(message) else {
-            let message = format!("the result would have a new error: {message}");
-            return Err(Refusal { offset, message });
+            return Err(refusal(offset, message));
         };
         *left -= 1;
     }
     Ok(())
+}
+
+fn refusal(offset: u32, error: impl Display) -> Refusal {
+    let message = format!("the result would have a new error: {error}");
+    Refusal { offset, message }
 }
 
 /// `check` judges the instructions of a fragment only for a target.

@@ -84,6 +84,19 @@ fn what_would_break_is_refused() {
 }
 
 #[test]
+fn a_nul_hides_no_new_syntax_error() {
+    let with = |text| {
+        replaced_body(
+            "ret;\0 exit;",
+            r#"((opcode) @op (#eq? @op "ret"))"#,
+            &[text],
+        )
+    };
+    assert_eq!(with("op=trap").unwrap(), "trap;\0 exit;");
+    assert!(with("op=ret ]").unwrap_err().contains("a new error"));
+}
+
+#[test]
 fn an_error_that_was_there_stops_nothing() {
     let text = replaced_body(
         "neg.f32 a, b; neg.f32 a, c;",
