@@ -7,7 +7,6 @@ mod nodes;
 pub(crate) use nodes::{ERROR, Flags, NodeFacts};
 
 use ptx_tree_syntax::{Kind, Span, SyntaxError, Tree};
-use std::cell::OnceCell;
 use std::ops::Range;
 
 /// As a node's parent: it is a member of a block or of the module. As a list: the module's.
@@ -96,10 +95,9 @@ impl<'a> Document<'a> {
                 .resize(stretch.items.end as usize, REPLACED);
         }
         document.add_items(document.tree.len(), &mut known);
-        let query = OnceCell::new();
         stretches
             .iter()
-            .for_each(|stretch| document.add_stretch(stretch, &query));
+            .for_each(|stretch| document.add_stretch(stretch));
         let top_items = std::iter::successors(Some(0), |&item| {
             (item < document.tree.len()).then(|| document.item_after(item))
         });
@@ -134,15 +132,9 @@ impl<'a> Document<'a> {
         }
     }
 
-    fn add_stretch(&mut self, stretch: &damage::Stretch, query: &OnceCell<tree_sitter::Query>) {
+    fn add_stretch(&mut self, stretch: &damage::Stretch) {
         let (first, root) = (self.nodes.len() as u32, stretch.parsed.root_node());
-        nodes::add_children(
-            &mut self.nodes,
-            &mut self.spans,
-            root,
-            stretch.origin,
-            query,
-        );
+        nodes::add_children(&mut self.nodes, &mut self.spans, root, stretch.origin);
         if root.is_error() {
             self.nodes[ROOT_NODE as usize].make_error();
         }

@@ -3,8 +3,7 @@
 use super::OUTSIDE;
 use ptx_tree_syntax::{Field, Kind, Node, Span, language};
 use smallvec::SmallVec;
-use std::cell::OnceCell;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 use tree_sitter::{Query, QueryCursor, StreamingIterator};
 
 /// Tree-sitter's number for an `ERROR` node.
@@ -126,13 +125,12 @@ pub(super) fn add_statement(nodes: &mut Vec<NodeFacts>, statement: Node<'_>) {
     relate(nodes, first);
 }
 
-/// Adds all below `root`, whose text starts at `origin`, as one item. `query` is kept between calls.
+/// Adds all below `root`, whose text starts at `origin`, as one item.
 pub(super) fn add_children(
     nodes: &mut Vec<NodeFacts>,
     spans: &mut Vec<Span>,
     root: tree_sitter::Node<'_>,
     origin: usize,
-    query: &OnceCell<Query>,
 ) {
     let first = nodes.len();
     let mut cursor = root.walk();
@@ -140,7 +138,7 @@ pub(super) fn add_children(
     let mut salvaged = foldhash::HashMap::default();
     loop {
         if cursor.node().is_error() {
-            salvage_supertypes(cursor.node(), query, &mut salvaged);
+            salvage_supertypes(cursor.node(), &mut salvaged);
         }
         if !cursor.goto_first_child() {
             while !cursor.goto_next_sibling() {
@@ -159,26 +157,24 @@ pub(super) fn add_children(
 }
 
 /// In an error, a node's place does not tell its supertypes, and only a query can.
-fn salvage_supertypes(
-    error: tree_sitter::Node<'_>,
-    query: &OnceCell<Query>,
-    found: &mut foldhash::HashMap<usize, Flags>,
-) {
+fn salvage_supertypes(error: tree_sitter::Node<'_>, found: &mut foldhash::HashMap<usize, Flags>) {
     if error.named_child_count() == 0 {
         return;
     }
-    let query = query.get_or_init(|| {
+    static QUERY: LazyLock<Query> = LazyLock::new(|| {
         let source = String::from_iter(SUPERTYPES.map(|(name, _)| format!("({name}) @node ")));
         Query::new(&language(), &source).expect("these are the grammar's supertypes")
     });
     let mut cursor = QueryCursor::new();
     cursor.set_max_start_depth(Some(1));
-    cursor.matches(query, error, &[] as &[u8]).for_each(|each| {
-        let flags = found
-            .entry(each.captures()[0].node.id())
-            .or_insert(Flags::empty());
-        *flags |= SUPERTYPES[each.pattern_index].1;
-    });
+    cursor
+        .matches(&QUERY, error, &[] as &[u8])
+        .for_each(|each| {
+            let flags = found
+                .entry(each.captures()[0].node.id())
+                .or_insert(Flags::empty());
+            *flags |= SUPERTYPES[each.pattern_index].1;
+        });
 }
 
 /// Fills in what the nodes from `first` on owe to their places.
