@@ -198,7 +198,11 @@ fn parse_batch<A: Annotate>(
         if !whole || node.byte_range() != range || node.has_error() {
             return None;
         }
-        Shape::copy(&mut cursor, &text, &stand_ins[holes], annotator).map(Arc::new)
+        let holes: &[StandIn] = &stand_ins[holes];
+        let shape = Shape::copy(&mut cursor, &text, holes, annotator)?;
+        // A body is items of its own, unless the scan missed the header, as in `.entry$k() { }`.
+        let is_header = holes.last().is_some_and(|it| matches!(it.hole, Hole::Body));
+        (shape.has_body == is_header).then(|| Arc::new(shape))
     };
     places.into_iter().map(judge).collect()
 }

@@ -31,6 +31,14 @@ fn a_piece_that_is_parsed_again_reads_as_within_the_whole() {
 }
 
 #[test]
+fn a_body_is_never_part_of_its_headers_shape() {
+    for text in [".entry$k() { }", ".weak .func$f()\n{\n}\n", ".func%f() { }"] {
+        assert_same_syntax(&mut Parser::new(), text);
+        assert_eq!(Parser::new().parse(text).item_count(), 3, "{text}");
+    }
+}
+
+#[test]
 fn compiler_output_is_read_as_stock_reads_it() {
     let (mut rng, mut parser) = (seeded(), Parser::new());
     for path in ptx_files(repository().join("test/fixtures/generated")) {
