@@ -34,15 +34,6 @@ pub(super) fn adds_no_error(old: &Module<'_>, new: &str, edits: &[Edit]) -> Resu
         }
     }
     let map = OffsetMap::new(old.text(), edits);
-    // Text with a NUL may be binary data, so `check` says nothing of its syntax.
-    let is_unexplained = new_errors.iter().all(|it| it.code == Code::Encoding);
-    if let Some(error) = new
-        .errors()
-        .get(old.errors().len())
-        .filter(|_| is_unexplained)
-    {
-        return Err(refusal(map.original(error.span.start), error));
-    }
     let mut elsewhere = Vec::new();
     for error in &new_errors {
         for offset in places(error).map(|offset| map.original(offset)) {
@@ -63,7 +54,15 @@ pub(super) fn adds_no_error(old: &Module<'_>, new: &str, edits: &[Edit]) -> Resu
         };
         *left -= 1;
     }
-    Ok(())
+    // An old finding does not excuse text that no longer parses. And text with a NUL may be
+    // binary data, so `check` says nothing of its syntax.
+    let is_unexplained = new_errors.iter().all(|it| it.code == Code::Encoding);
+    match new.errors().get(old.errors().len()) {
+        Some(error) if old.errors().is_empty() || is_unexplained => {
+            Err(refusal(map.original(error.span.start), error))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn refusal(offset: u32, error: impl Display) -> Refusal {

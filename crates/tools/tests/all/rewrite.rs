@@ -84,7 +84,9 @@ fn what_would_break_is_refused() {
 }
 
 #[test]
-fn a_nul_hides_no_new_syntax_error() {
+fn no_old_finding_hides_a_new_syntax_error() {
+    let glued = replaced_body(".local .align 4.b8 x[4];", "(integer) @n", &["n=@n @n"]);
+    assert!(glued.unwrap_err().contains("a new error"));
     let with = |text| {
         replaced_body(
             "ret;\0 exit;",
