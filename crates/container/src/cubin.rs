@@ -38,6 +38,8 @@ pub(super) struct MachineCode {
 pub(super) struct Cubin {
     /// Up to the table of sections, which comes after their data.
     pub length: usize,
+    /// The bytes of tables, names and text that were read, wherever they lie.
+    pub bytes_read: usize,
     arch: String,
     functions: BTreeSet<String>,
     modules: Vec<Vec<u8>>,
@@ -61,6 +63,8 @@ impl Cubin {
         let is_new = header.e_ident().abi_version >= SHIFTED_ARCH_ABI;
         let mut cubin = Self {
             length: super::fatbin::size(header.e_shoff(endian).into()).min(file.data().len()),
+            bytes_read: file.elf_section_table().len() * size_of::<Elf::SectionHeader>()
+                + file.elf_symbol_table().len() * size_of::<Elf::Sym>(),
             arch: format!("sm_{}", if is_new { new_arch } else { old_arch }),
             functions: BTreeSet::new(),
             modules: Vec::new(),
@@ -71,6 +75,7 @@ impl Cubin {
             if section.name_bytes().ok()?.starts_with(PTX_SECTION) {
                 let lines = section.data().ok()?;
                 unread = unread.checked_sub(lines.len())?;
+                cubin.bytes_read += lines.len();
                 let line_ends = |&byte: &u8| if byte == 0 { b'\n' } else { byte };
                 cubin.modules.push(lines.iter().map(line_ends).collect());
             }
@@ -80,6 +85,7 @@ impl Cubin {
             if symbol.kind() == SymbolKind::Text && !symbol.is_undefined() {
                 let name = symbol.name().ok()?;
                 unread = unread.checked_sub(name.len())?;
+                cubin.bytes_read += name.len();
                 cubin.functions.extend(name_in_ptx(name).map(str::to_owned));
             }
         }

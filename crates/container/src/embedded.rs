@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
-use super::cubin::Cubin;
+use super::cubin::{Cubin, is_cubin};
 use super::found::Part;
 use super::payload::Payload;
-use super::{Found, HEAD_BYTES, fatbin, offload, text};
+use super::{Error, Found, HEAD_BYTES, fatbin, offload, text};
 
 const MAGICS: [&[u8]; 4] = [
     text::VERSION,
@@ -15,6 +15,9 @@ const MAGICS: [&[u8]; 4] = [
     &offload::MAGIC,
     &object::elf::ELFMAG,
 ];
+
+/// How often the data may be read for cubins. Headers that share tables would be quadratic.
+const MOST_READINGS: usize = 32;
 
 static STARTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
     let mut builder = AhoCorasick::builder();
@@ -28,6 +31,7 @@ pub(super) fn read<'a>(bytes: &'a [u8], found: &mut Found<'a>) -> bool {
     found.within_part(Part::Embedded, |found| {
         // What has been listed ends at `read`, and what has been searched at `searched`.
         let (mut read, mut searched) = (0, 0);
+        let mut read_for_cubins = 0;
         while let Some(hit) = STARTS.find(&bytes[searched..]) {
             let at = searched + hit.start();
             let rest = &bytes[at..];
@@ -35,11 +39,22 @@ pub(super) fn read<'a>(bytes: &'a [u8], found: &mut Found<'a>) -> bool {
                 text::VERSION => read_string(&bytes[read..], at - read, found),
                 magic if magic == fatbin::MAGIC => fatbin::read_embedded(rest, found),
                 magic if magic == offload::MAGIC => offload::read_binary(rest, found).ok(),
-                _ => Cubin::at(rest).map(|cubin| {
-                    let length = cubin.length;
-                    cubin.list(rest, found);
-                    length
-                }),
+                _ if !is_cubin(rest) => None,
+                _ if read_for_cubins / MOST_READINGS > bytes.len() => {
+                    found.damage(Error::DamagedHost(
+                        "too many of its cubins overlap or are damaged".into(),
+                    ));
+                    return true;
+                }
+                _ => {
+                    let cubin = Cubin::at(rest);
+                    read_for_cubins += cubin.as_ref().map_or(rest.len(), |it| it.bytes_read);
+                    cubin.map(|cubin| {
+                        let length = cubin.length;
+                        cubin.list(rest, found);
+                        length
+                    })
+                }
             };
             searched = at + length.unwrap_or(0).max(hit.len());
             if length.is_some() {

@@ -130,3 +130,17 @@ fn another_binary_format_is_named() {
         );
     }
 }
+
+#[test]
+fn headers_that_would_have_the_data_read_again_and_again_are_damage() {
+    let whole = cubin(90, &["k"], Some(&module(90)));
+    let errors = |data: Vec<u8>| {
+        let results = read(&program(&[&data])).into_iter();
+        Vec::from_iter(results.filter_map(|(_, text)| text.err()))
+    };
+    assert!(errors(whole.repeat(200)).is_empty());
+    assert!(matches!(
+        errors(whole[..64].repeat(2000))[..],
+        [Error::DamagedHost(_)]
+    ));
+}
