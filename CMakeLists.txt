@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(tree-sitter-ptx VERSION 0.1.0 DESCRIPTION "NVIDIA PTX grammar for tree-sitter" LANGUAGES C)
+project(tree-sitter-ptx VERSION 0.2.0 DESCRIPTION "NVIDIA PTX grammar for tree-sitter" LANGUAGES C)
 
 include(GNUInstallDirs)
 option(BUILD_SHARED_LIBS "Build a shared library rather than a static one" ON)
