@@ -81,9 +81,11 @@ impl std::str::FromStr for PtxasLog {
     type Err = NotAPtxasLog;
 
     fn from_str(text: &str) -> Result<Self, NotAPtxasLog> {
+        // A log that was copied from a build's web page or terminal may have these.
+        let text = text.replace('\u{A0}', " ");
         let mut log = Self::default();
         let (mut kernel, mut described, mut target) = (None, None, None);
-        for line in text.lines() {
+        for line in text.split(['\n', '\r']) {
             if let Some((_, rest)) = line.split_once("Compiling entry function ") {
                 let mut quoted = rest.split('\'').skip(1).step_by(2);
                 kernel = quoted.next();

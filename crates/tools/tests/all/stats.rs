@@ -84,3 +84,21 @@ fn kernels_count_the_shared_memory_along_a_long_chain_of_calls() {
         assert_eq!(bytes(format!("f{index}")), 7);
     }
 }
+
+#[test]
+fn a_log_reads_the_same_with_other_line_ends_and_blanks() {
+    let log = "ptxas info    : Compiling entry function 'k' for 'sm_80'\n\
+               ptxas info    : Used 32 registers, 64 bytes smem\n";
+    for text in [
+        log.to_owned(),
+        log.replace('\n', "\r"),
+        log.replace(' ', "\u{A0}"),
+    ] {
+        let usage = text.parse::<PtxasLog>().unwrap().usage("k", None).unwrap();
+        assert_eq!(
+            (usage.registers, usage.shared_bytes),
+            (Some(32), 64),
+            "{text:?}"
+        );
+    }
+}
