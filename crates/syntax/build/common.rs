@@ -46,6 +46,9 @@ const PHRASES: &[(Place, Parts)] = &[
         &["", ".visible", ".weak"], &[".entry N", ".func N", ".func ( <parameters> ) N"],
         &["( )", "( <parameters> )"], &["//", "<directives>", "// <directives>", "<directives> //"], &["{}"],
     ]),
+    // Prototypes of PTX 2, which have no `;`.
+    (Statement, &[LINKAGE, &[".func"], PARAMETERS, &["N"], &["( )", "( <parameters> )"]]),
+    (Statement, &[&[".visible .func ( ) N"], &["( )", "( <parameters> )"], &["{}"]]),
     (Statement, &[&[".extern", ".weak"], &[".func N"], &["( )", "( <parameters> )"], &["<directives> ;"]]),
     (Statement, &[&["N : .callprototype"], PARAMETERS, &["_"], PARAMETERS, &[";"]]),
     (Statement, &[&["N : .branchtargets <targets> ;", ".pragma \"\" ;"]]),

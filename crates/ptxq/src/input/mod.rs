@@ -136,7 +136,9 @@ impl Input<'_> {
     /// The module, with its first syntax error reported as trouble.
     pub fn parse(&self, parser: &mut Parser, out: &mut Output<'_>) -> Module<'_> {
         let module = parser.parse(self.text());
-        self.explain(module.errors(), &module, out);
+        if !module.errors().is_empty() {
+            self.explain(module.errors(), &module, out);
+        }
         module
     }
 

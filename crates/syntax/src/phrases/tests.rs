@@ -101,6 +101,13 @@ fn whatever_is_composed_has_stock_nodes() {
 }
 
 #[test]
+fn a_prototype_needs_no_semicolon() {
+    assert!(is_composed(
+        ".visible .func (.param .f32 r) f (.param .u64 a, .param .u32 b)"
+    ));
+}
+
+#[test]
 fn a_constant_bank_is_no_address() {
     assert!(is_composed("ld.const [2];") && !is_composed("ld.const[2];"));
 }

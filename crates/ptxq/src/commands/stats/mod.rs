@@ -95,14 +95,18 @@ impl Args {
             "only ptxas knows that figure: give --ptxas-log, or sort by live_registers"
         );
         let columns = tables::columns(self.sort, log.is_some());
-        let search = (self.filters.iter().cloned()).fold(Search::new("*".parse()?), Search::only);
+        let any = (!self.filters.is_empty())
+            .then(|| "*".parse())
+            .transpose()?;
+        let search =
+            any.map(|it| (self.filters.iter().cloned()).fold(Search::new(it), Search::only));
         let options = Options {
             launch: Launch {
                 block: self.block,
                 dynamic_shared_bytes: self.dynamic_shared,
                 log: log.as_ref(),
             },
-            only: (!self.filters.is_empty()).then_some(&search),
+            only: search.as_ref(),
             mnemonics: self.by == Grouping::Mnemonic,
             lines: self.by.inlined(),
             counts_only: !self.asks_for_registers()
