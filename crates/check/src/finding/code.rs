@@ -5,7 +5,7 @@ use serde::Serialize;
 
 macro_rules! codes {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
-        /// The kind of a [`Finding`]. It displays and serialises as its stable name.
+        /// The kind of a [`Finding`](crate::Finding). It displays and serialises as its stable name.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Code {

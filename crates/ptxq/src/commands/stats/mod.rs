@@ -27,7 +27,7 @@ pub struct Args {
     /// List each module's functions by this figure, the worst first
     #[arg(long, value_name = "FIGURE")]
     sort: Option<Figure>,
-    /// Also work out live registers and occupancy, which takes about three times as long; implied
+    /// Also work out live registers and occupancy, which takes several times as long; implied
     /// by --kernel, --json and the options that bear on them
     #[arg(short, long, conflicts_with = "short")]
     registers: bool,
