@@ -36,11 +36,16 @@ impl<const SLOTS: usize> Index<SLOTS> {
         rows.find(|&row| of_row(row) == spelling.as_bytes())
     }
 
-    const fn first_slot(mut spelling: &[u8]) -> usize {
-        let mut hash = 0u32;
-        while let [byte, rest @ ..] = spelling {
-            (hash, spelling) = (hash.wrapping_mul(33) ^ *byte as u32, rest);
-        }
-        (hash.wrapping_mul(0x9E37_79B9) >> 16) as usize % SLOTS
+    const fn first_slot(spelling: &[u8]) -> usize {
+        spelling_hash(0, spelling) % SLOTS
     }
+}
+
+/// A hash of 16 bits that is the same on every machine, for tables that are filled at build time.
+#[inline]
+pub const fn spelling_hash(mut hash: u32, mut spelling: &[u8]) -> usize {
+    while let [byte, rest @ ..] = spelling {
+        (hash, spelling) = (hash.wrapping_mul(33) ^ *byte as u32, rest);
+    }
+    (hash.wrapping_mul(0x9E37_79B9) >> 16) as usize
 }

@@ -45,6 +45,8 @@ pub use effect::Access;
 pub use explain::{
     Explanation, FormExplanation, ModifierExplanation, OperandExplanation, SlotExplanation, explain,
 };
+#[doc(hidden)]
+pub use index::spelling_hash;
 pub use modifier::{Modifier, ModifierKind, Shape};
 pub use names::{
     CacheOperator, Comparison, Family, MemoryOrder, Opcode, Role, Rounding, Scope, StateSpace,

@@ -86,10 +86,7 @@ impl<N: Default> Shape<N> {
     pub(super) fn of<A: Annotate<Note = N>>(statement: Node<'_>, annotator: &A) -> Self {
         Self {
             nodes: statement.nodes.into(),
-            has_body: statement
-                .nodes
-                .last()
-                .is_some_and(|it| it.field == Field::Body),
+            has_body: statement.child(Field::Body).is_some(),
             note: annotator.annotate(statement),
         }
     }

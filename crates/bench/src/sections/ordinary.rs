@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::daily_commands;
+use super::{LEAD, daily_commands};
 use crate::job::Job;
 use crate::measure::median;
 use crate::report::{self, Metric, Report};
@@ -62,13 +62,13 @@ pub fn untuned(setup: &Setup, report: &mut Report) -> Result<()> {
 
     let mut kinds = vec![
         ("Files under 100 kB".to_owned(), small, 0.8),
-        ("10 to 100 kB, in process".into(), middling_in_process, 2.0),
-        ("Files above 100 kB".into(), large, 2.0),
-        ("Above 100 kB, in process".into(), large_in_process, 2.0),
+        ("10 to 100 kB, in process".into(), middling_in_process, LEAD),
+        ("Files above 100 kB".into(), large, LEAD),
+        ("Above 100 kB, in process".into(), large_in_process, LEAD),
         ("nvcc `-lineinfo`, 1 to 3 MB".into(), with_lines, 3.0),
     ];
     for (name, speeds) in folders {
-        kinds.push((format!("The folder `{name}`"), Vec::from_iter(speeds), 2.0));
+        kinds.push((format!("The folder `{name}`"), Vec::from_iter(speeds), LEAD));
     }
     let ours = &commands[..3];
     let rows = kinds.iter().map(|(kind, inputs, target)| {

@@ -81,9 +81,6 @@ pub struct Slot {
 /// The slots in which to look for a phrase, in order. `count` is a power of two.
 #[inline]
 pub fn slots_for(place: Place, phrase: &[u8], count: usize) -> impl Iterator<Item = usize> {
-    // The table may be built on another kind of machine, so no seeded or word-sized hash will do.
-    let mix = |hash: u32, &byte: &u8| hash.wrapping_mul(33) ^ u32::from(byte);
-    let hash = phrase.iter().fold(place as u32, mix);
-    let first = (hash.wrapping_mul(0x9E37_79B9) >> 16) as usize;
+    let first = ptx_isa_table::spelling_hash(place as u32, phrase);
     (first..).map(move |slot| slot & (count - 1))
 }
